@@ -1,0 +1,1 @@
+"""What both papers need. Only ``common.nn`` imports TensorFlow."""

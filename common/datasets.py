@@ -1,0 +1,89 @@
+"""DATA, as a folder or a manifest -> records."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from common.errors import InputError
+from common.files import StrPath, walk
+from common.images import is_photo
+from common.manifest import read_manifest
+from common.records import Label, Record, Split, label_named, split_named
+
+
+def read_data(data: StrPath, *, label: Label | None = None) -> list[Record]:
+    """The labelled photos in a folder or a CSV manifest; docs/data.md has the layouts.
+
+    Args:
+        data: The folder or the manifest.
+        label: The label of every photo in a folder that has no class folders.
+    """
+    path = Path(data)
+    if not path.exists():
+        raise InputError(f"{path} does not exist. Expected a folder of photos or a CSV manifest.")
+    if not path.is_dir():
+        if label is not None:
+            raise InputError(f"{path} is a manifest, which gives its own labels.")
+        records = read_manifest(path)
+    elif label is not None:
+        records = list(_read_class(path, label, None))
+    else:
+        records = list(_read_root(path))
+    if not records:
+        raise InputError(f"{path} holds no photos.")
+    return records
+
+
+def require_both_classes(records: Iterable[Record], place: object) -> None:
+    for label in set(Label) - {record.label for record in records}:
+        raise InputError(f"{place} has no usable {label} photos. Both classes are needed.")
+
+
+def _read_root(root: Path) -> Iterator[Record]:
+    entries = _entries(root)
+    folders = [entry for entry in entries if entry.is_dir()]
+    known = [f for f in folders if split_named(f.name) or label_named(f.name) is not None]
+    label = label_named(root.resolve().name)
+    if not known and label is not None:
+        yield from _read_class(root, label, None)
+    elif not known and len(folders) == len(entries) == 1:  # as an archive unpacks
+        yield from _read_root(folders[0])
+    elif any(split_named(folder.name) for folder in known):
+        for entry in entries:
+            split = split_named(entry.name)
+            if split is None:
+                raise InputError(f"{entry} is in no split. Move it under train/, val/ or test/.")
+            yield from _read_classes(_entries(entry), split)
+    else:
+        yield from _read_classes(entries, None)
+
+
+def _read_classes(entries: list[Path], split: Split | None) -> Iterator[Record]:
+    for entry in entries:
+        label = label_named(entry.name) if entry.is_dir() else None
+        if label is None:
+            raise InputError(f"{entry} has an unknown label. Expected photos under real/ and fake/.")
+        yield from _read_class(entry, label, split)
+
+
+def _read_class(folder: Path, label: Label, split: Split | None) -> Iterator[Record]:
+    for path in _photos(folder):
+        source, *below = path.relative_to(folder).parts
+        yield Record(str(path), label, split, source=source if below else "")
+
+
+def _entries(folder: Path) -> list[Path]:
+    """The photos in a folder, and its visible folders that hold any."""
+    return [
+        entry
+        for entry in sorted(folder.iterdir())
+        if not entry.name.startswith(".")
+        and (any(_photos(entry)) if entry.is_dir() else is_photo(entry))
+    ]
+
+
+def _photos(folder: Path) -> Iterator[Path]:
+    depth = len(folder.parts)
+    for path in walk(folder):
+        hidden = any(part.startswith(".") for part in path.parts[depth:-1])
+        if not hidden and is_photo(path):
+            yield path

@@ -1,0 +1,1 @@
+"""The Keras and TensorFlow parts that every model shares."""

@@ -1,0 +1,130 @@
+"""``train``: a recipe, splits and a seed -> a finished run."""
+
+import shutil
+from collections.abc import Callable, Sequence
+from dataclasses import asdict
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import keras
+from numpy.typing import NDArray
+
+from common.calibration import Calibration
+from common.card import Card, add_to_zip
+from common.face_cache import Sample
+from common.files import replacing
+from common.nn import imbalance
+from common.nn.device import Device, find_device
+from common.nn.epochs import resume, run_epochs
+from common.nn.fast.twin import assign
+from common.nn.frozen import FrozenBackbone
+from common.nn.layers import FEATURES, score_model
+from common.nn.pipeline import Inputs
+from common.nn.predictor import Predictor
+from common.nn.trainer import Trainer
+from common.plots import plot_curves
+from common.progress import say
+from common.recipe import Imbalance, Recipe
+from common.records import Split
+from common.runs import Run, best_epoch, run_key
+from common.splits import Splits
+
+ToInputs = Callable[[Sequence[Sample]], Inputs]
+
+
+def train(recipe: Recipe, splits: Splits, seed: int, folder: Path, *, data: str = "", terms: str = "") -> Run:
+    """Train a model into a folder. A finished run is reused, and an interrupted one resumed.
+
+    Args:
+        recipe: What to train, and how.
+        splits: Faces that are in the cache at the recipe's crop.
+        seed: Decides the first weights, the batches, the augmentation and the dropout.
+        folder: Where the run goes.
+        data: The data's name, for the card.
+        terms: The data's terms of use, for the card.
+    """
+    run, key = Run(folder), run_key(recipe, splits, seed)
+    run.check(key)
+    if run.finished:
+        say(f"{folder} is already finished.")
+        return run
+    device = find_device()
+    say(f"Training {recipe.name} on {device}: {splits}.")
+    keras.utils.set_random_seed(seed)
+    model = recipe.build()
+    network, to_inputs = _trainable_part(model, recipe, device)
+    training, val = to_inputs(splits.train), to_inputs(splits.val)
+    trainer = Trainer(network, recipe, training, seed, device)
+    if not device.is_chief:
+        for epoch in range(len(resume(trainer, run)), recipe.epochs):
+            trainer.run_epoch(epoch + 1)
+        return run
+
+    run.claim(key)
+    predictor = Predictor(network, device.policy, gpu=device.is_gpu)
+    best = run_epochs(trainer, predictor, training, val, run, recipe.epochs)
+    assign(network, best)
+    predictor.load(best)
+    if recipe.imbalance is Imbalance.XGBOOST:
+        model, predictor = _boost(model, network, training, run, seed, device)
+
+    val_scores, test_scores = predictor.scores(val), predictor.scores(to_inputs(splits.test))
+    run.write_predictions(
+        (side, sample, score)
+        for side, part, scores in ((Split.VAL, splits.val, val_scores), (Split.TEST, splits.test, test_scores))
+        for sample, score in zip(part, scores.tolist(), strict=True)
+    )
+    about = {
+        "recipe": recipe.as_json(),
+        "seed": seed,
+        "data": data,
+        "faces": {side: len(getattr(splits, side)) for side in Split},
+        "device": str(device),
+        "best_epoch": best_epoch(run.history()).epoch,
+    }
+    card = _card(recipe, splits, training.labels, val.labels, val_scores, about, terms)
+    with replacing(run.model_path) as scratch:
+        model.save(scratch)
+        add_to_zip(scratch, card)
+    plot_curves({recipe.name: run.history()}, folder / "curves.png")
+    run.finish({"key": key, **about, "threshold": card.threshold, "calibration": asdict(card.calibration)})
+    shutil.rmtree(run.work)
+    return run
+
+
+def _trainable_part(model: keras.Model, recipe: Recipe, device: Device) -> tuple[keras.Model, ToInputs]:
+    """What takes gradients, ending at the logit, and how faces become its inputs."""
+    if recipe.frozen:
+        backbone = FrozenBackbone(model, recipe.crop, device)
+        return backbone.head, backbone.inputs
+    return score_model(model), partial(Inputs.of_crops, crop=recipe.crop)
+
+
+def _boost(model: keras.Model, network: keras.Model, training: Inputs, run: Run, seed: int, device: Device) -> tuple[keras.Model, Predictor]:
+    """Put trees on the features, in float32: a rounded feature would cross their splits."""
+    from common.nn.trees import fit_trees, with_trees
+
+    say("Fitting XGBoost on the network's features.")
+    features = keras.Model(network.input, model.get_layer(FEATURES).output)
+    batches = Predictor(features, "float32", gpu=device.is_gpu).outputs(training)
+    boosted = with_trees(model, fit_trees(batches, training.labels, run.work, seed))
+    scorer = keras.Model(network.input, score_model(boosted).output)
+    return boosted, Predictor(scorer, "float32", gpu=device.is_gpu)
+
+
+def _card(recipe: Recipe, splits: Splits, train_labels: NDArray[Any], val_labels: NDArray[Any], val_scores: NDArray[Any], about: dict[str, Any], terms: str) -> Card:
+    calibration = Calibration.fit(val_labels, val_scores, imbalance.fake_share(train_labels, recipe.imbalance))
+    threshold = calibration.threshold(recipe.miss_cost)
+    reals = val_scores[val_labels == 0]
+    return Card(
+        recipe.crop,
+        calibration,
+        threshold,
+        # Half a photo is added to each side, so that none flagged does not read as never.
+        false_alarm_rate=(int((reals > threshold).sum()) + 0.5) / (len(reals) + 1),
+        calibrated_on=f"{len(reals):,} real validation photos of the training data",
+        training=about,
+        terms=terms or "Not stated. The terms of the training photos apply.",
+        seen=b"".join(sample.fingerprint for sample in (*splits.train, *splits.val)),
+    )

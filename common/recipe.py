@@ -1,0 +1,85 @@
+"""A recipe: everything that decides a training run, but for the data and the seed."""
+
+import pkgutil
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field, replace
+from enum import StrEnum
+from typing import TYPE_CHECKING, Any
+
+from common.errors import InputError
+from common.faces import Crop
+
+if TYPE_CHECKING:
+    import keras
+
+
+class Profile(StrEnum):
+    PAPER = "paper"  # the papers' sizes and epochs
+    CPU = "cpu"  # cut down
+
+
+class Augmentation(StrEnum):
+    NONE = "none"
+    FLIP = "flip"
+    SEVEN = "seven"  # section 4.4 of the TFID paper
+
+
+class Imbalance(StrEnum):
+    NONE = "none"
+    CLASS_WEIGHTS = "cw"
+    BALANCED_BATCHES = "sa"
+    XGBOOST = "xgb"
+
+
+class Schedule(StrEnum):
+    CONSTANT = "constant"
+    COSINE = "cosine"  # a warm-up, then a decay to zero: for short runs
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """An ablation is ``dataclasses.replace(recipe, ...)``.
+
+    Attributes:
+        builder: The function that makes the model, as ``module:name``.
+        arguments: Its keyword arguments.
+        learning_rate: Adam's, at its highest.
+        frozen: Train only the head, on the backbone's cached output.
+        miss_cost: What a missed fake costs, counted in false alarms. It sets the threshold.
+    """
+
+    name: str
+    builder: str
+    crop: Crop
+    epochs: int
+    arguments: Mapping[str, Any] = field(default_factory=dict)
+    augmentation: Augmentation = Augmentation.NONE
+    imbalance: Imbalance = Imbalance.NONE
+    learning_rate: float = 1e-3
+    schedule: Schedule = Schedule.CONSTANT
+    batch_size: int = 32
+    frozen: bool = False
+    miss_cost: float = 1.0
+
+    def __post_init__(self) -> None:
+        for name in ("epochs", "learning_rate", "batch_size", "miss_cost"):
+            if not 0 < getattr(self, name) < float("inf"):
+                raise InputError(f"Expected {name} to be above zero; got {getattr(self, name)}.")
+        if self.frozen and self.augmentation is not Augmentation.NONE:
+            raise InputError("A frozen backbone's output is cached, so it cannot be augmented.")
+
+    def build(self) -> "keras.Model":
+        return pkgutil.resolve_name(self.builder)(**self.arguments)
+
+    def as_json(self) -> dict[str, Any]:
+        return {**asdict(self), "crop": str(self.crop)}
+
+    def with_arguments(self, **arguments: Any) -> "Recipe":
+        return replace(self, arguments={**self.arguments, **arguments})
+
+    def against_imbalance(self, method: Imbalance) -> "Recipe":
+        """The variant that the TFID paper would name with -CW, -SA or -XGB."""
+        variant = replace(self, name=f"{self.name}-{method}", imbalance=method)
+        if method is Imbalance.BALANCED_BATCHES:
+            return replace(variant, augmentation=Augmentation.SEVEN, frozen=False)
+        return variant

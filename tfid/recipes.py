@@ -1,0 +1,22 @@
+"""TFID, the two networks that its paper compares, and their variants for rare fakes."""
+
+from dataclasses import replace
+
+from common.faces import Crop
+from common.recipe import Augmentation, Imbalance, Profile, Recipe, Schedule
+
+CROP = Crop(256, margin=0.15)
+_IMAGENET_CROP = replace(CROP, size=224)
+
+
+def recipes(profile: Profile) -> list[Recipe]:
+    tfid = Recipe("tfid", "tfid.model:TFID", CROP, epochs=50)  # section 4.2
+    vgg = Recipe("vgg16", "tfid.baselines:VGG16", _IMAGENET_CROP, epochs=50, learning_rate=1e-4)
+    resnet = replace(vgg, name="se-resnet-50", builder="tfid.baselines:SEResNet50")
+    if profile is Profile.CPU:
+        short = Schedule.COSINE
+        tfid = replace(tfid, epochs=12, learning_rate=2e-4, schedule=short, augmentation=Augmentation.FLIP)
+        vgg = replace(vgg, epochs=8, schedule=short, frozen=True)
+        resnet = replace(resnet, epochs=30, learning_rate=1e-2, schedule=short, frozen=True)
+    methods = [method for method in Imbalance if method is not Imbalance.NONE]
+    return [tfid, vgg, resnet, *(base.against_imbalance(m) for base in (tfid, resnet) for m in methods)]
