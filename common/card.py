@@ -3,18 +3,17 @@
 import base64
 import json
 import zipfile
-from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any, Self
 
 from common.calibration import Calibration
-from common.duplicates import FINGERPRINT_BYTES, components, near_pairs
 from common.errors import InputError
 from common.faces import Crop
 
 FORMAT = 1
 KEY = "facesleuth.json"  # the member of a .keras zip, and the key in ONNX metadata
+_PHOTO_LISTS = ("trained_on", "tuned_on")
 
 
 @dataclass(frozen=True)
@@ -27,7 +26,8 @@ class Card:
         calibrated_on: The photos from which that rate comes.
         training: The recipe, seed, data and hardware.
         terms: The terms of use that the training data brings.
-        seen: The joined fingerprints of every photo that trained or tuned the model.
+        trained_on: The joined fingerprints of the photos that set the weights.
+        tuned_on: Those of the photos that chose the epoch, the calibration or the threshold.
     """
 
     crop: Crop
@@ -37,19 +37,12 @@ class Card:
     calibrated_on: str = ""
     training: dict[str, Any] = field(default_factory=dict)
     terms: str = ""
-    seen: bytes = b""
-
-    def has_seen(self, fingerprints: Sequence[bytes]) -> list[bool]:
-        """For each photo, whether it or a near copy trained or tuned the model."""
-        starts = range(0, len(self.seen), FINGERPRINT_BYTES)
-        every = [*(self.seen[start : start + FINGERPRINT_BYTES] for start in starts), *fingerprints]
-        groups = components(len(every), near_pairs(every)).tolist()
-        known = set(groups[: len(starts)])
-        return [number in known for number in groups[len(starts) :]]
+    trained_on: bytes = field(default=b"", repr=False)
+    tuned_on: bytes = field(default=b"", repr=False)
 
     def to_json(self) -> str:
-        seen = base64.b64encode(self.seen).decode()
-        return json.dumps({"format": FORMAT, **asdict(self), "crop": str(self.crop), "seen": seen})
+        photos = {name: base64.b64encode(getattr(self, name)).decode() for name in _PHOTO_LISTS}
+        return json.dumps({"format": FORMAT, **asdict(self), "crop": str(self.crop), **photos})
 
     @classmethod
     def from_json(cls, text: str | bytes) -> Self:
@@ -59,7 +52,7 @@ class Card:
             if version <= FORMAT:
                 fields["crop"] = Crop.parse(fields["crop"])
                 fields["calibration"] = Calibration(**fields["calibration"])
-                fields["seen"] = base64.b64decode(fields["seen"])
+                fields |= {name: base64.b64decode(fields[name]) for name in _PHOTO_LISTS}
                 return cls(**fields)
         except (ValueError, KeyError, TypeError, AttributeError) as error:
             raise InputError(f"The model's card is damaged: {error!r}.") from error

@@ -15,19 +15,12 @@ def read_data(data: StrPath, *, label: Label | None = None) -> list[Record]:
 
     Args:
         data: The folder or the manifest.
-        label: The label of every photo in a folder that has no class folders.
+        label: The label of every photo, if the folder has no class folders.
     """
     path = Path(data)
     if not path.exists():
         raise InputError(f"{path} does not exist. Expected a folder of photos or a CSV manifest.")
-    if not path.is_dir():
-        if label is not None:
-            raise InputError(f"{path} is a manifest, which gives its own labels.")
-        records = read_manifest(path)
-    elif label is not None:
-        records = list(_read_class(path, label, None))
-    else:
-        records = list(_read_root(path))
+    records = list(_read_root(path, label)) if path.is_dir() else read_manifest(path)
     if not records:
         raise InputError(f"{path} holds no photos.")
     return records
@@ -38,15 +31,16 @@ def require_both_classes(records: Iterable[Record], place: object) -> None:
         raise InputError(f"{place} has no usable {label} photos. Both classes are needed.")
 
 
-def _read_root(root: Path) -> Iterator[Record]:
+def _read_root(root: Path, given: Label | None) -> Iterator[Record]:
     entries = _entries(root)
     folders = [entry for entry in entries if entry.is_dir()]
     known = [f for f in folders if split_named(f.name) or label_named(f.name) is not None]
-    label = label_named(root.resolve().name)
-    if not known and label is not None:
+    label = label_named(root.resolve().name) if given is None else given
+    if not known and len(folders) == len(entries) == 1:  # as an archive unpacks
+        yield from _read_root(folders[0], label)
+    elif not known and label is not None:
+        _refuse_other_class(root, label)
         yield from _read_class(root, label, None)
-    elif not known and len(folders) == len(entries) == 1:  # as an archive unpacks
-        yield from _read_root(folders[0])
     elif any(split_named(folder.name) for folder in known):
         for entry in entries:
             split = split_named(entry.name)
@@ -55,6 +49,12 @@ def _read_root(root: Path) -> Iterator[Record]:
             yield from _read_classes(_entries(entry), split)
     else:
         yield from _read_classes(entries, None)
+
+
+def _refuse_other_class(root: Path, label: Label) -> None:
+    for folder in sorted({path.parent for path in _photos(root)}):
+        if any(label_named(part) == 1 - label for part in folder.relative_to(root).parts):
+            raise InputError(f"{root} was taken as all {label}, but it holds {folder}.")
 
 
 def _read_classes(entries: list[Path], split: Split | None) -> Iterator[Record]:

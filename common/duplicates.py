@@ -10,7 +10,7 @@ from common.faces import resize
 from common.images import Pixels
 
 FINGERPRINT_BYTES = 32
-_NEAR = 30  # of 256 bits; resizing and JPEG flip a few, and other faces differ in 60 or more
+_NEAR = 30  # of 256 bits; resizing and JPEG flip a few, and other faces differ in 40 or more
 _ORDERINGS = 48
 _NEIGHBOURS = 32
 
@@ -45,6 +45,15 @@ def near_pairs(fingerprints: Sequence[bytes]) -> set[tuple[int, int]]:
             near = np.bitwise_count(words[a] ^ words[b]).sum(axis=1) <= _NEAR
             pairs.update(zip(first[a[near]].tolist(), first[b[near]].tolist(), strict=True))
     return pairs
+
+
+def among(known: bytes, fingerprints: Sequence[bytes]) -> list[bool]:
+    """For each photo, whether it or a near copy is among some joined fingerprints."""
+    starts = range(0, len(known), FINGERPRINT_BYTES)
+    every = [*(known[start : start + FINGERPRINT_BYTES] for start in starts), *fingerprints]
+    groups = components(len(every), near_pairs(every)).tolist()
+    theirs = set(groups[: len(starts)])
+    return [number in theirs for number in groups[len(starts) :]]
 
 
 def components(count: int, pairs: set[tuple[int, int]]) -> NDArray[np.int32]:

@@ -43,6 +43,16 @@ class Sample:
 class Prepared:
     samples: list[Sample]
 
+    def __post_init__(self) -> None:
+        seen: dict[str, Record] = {}
+        for sample in self.samples:
+            other = seen.setdefault(sample.sha256, sample.record)
+            if sample.sha256 and other.label is not sample.record.label:
+                raise InputError(
+                    f"One photo has both labels: {other.path} is {other.label}, and "
+                    f"{sample.record.path} is {sample.record.label}. Remove one."
+                )
+
     @property
     def faces(self) -> list[Sample]:
         """The samples that a model can read."""
@@ -67,15 +77,6 @@ def prepare(records: Sequence[Record], crops: Sequence[Crop]) -> Prepared:
     """Put every record's main face into the cache, once for each crop."""
     work = map_threads(partial(_prepare_one, crops=crops), records)
     samples = list(track(work, "Finding faces", len(records)))
-    seen: dict[str, Record] = {}
-    for sample in samples:
-        if sample.sha256:
-            other = seen.setdefault(sample.sha256, sample.record)
-            if other.label is not sample.record.label:
-                raise InputError(
-                    f"One photo has both labels: {other.path} is {other.label}, and "
-                    f"{sample.record.path} is {sample.record.label}. Remove one."
-                )
     return Prepared(samples)
 
 
@@ -85,6 +86,10 @@ def cache_path(kind: object, sha256: str, suffix: str) -> Path:
 
 def crop_path(sample: Sample, crop: Crop) -> Path:
     return cache_path(crop, sample.sha256, ".ppm")
+
+
+def read_crop(sample: Sample, crop: Crop) -> images.Pixels:
+    return images.decode(crop_path(sample, crop))
 
 
 def read_traits(sample: Sample) -> Traits:

@@ -9,6 +9,8 @@ from pathlib import Path
 
 import platformdirs
 
+from common.errors import InputError
+
 StrPath = str | os.PathLike[str]
 
 
@@ -25,6 +27,7 @@ def sha256_of(path: StrPath) -> str:
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """A scratch file that takes the place of ``path`` if the block ends well."""
+    path = path.resolve() if path.is_symlink() else path
     path.parent.mkdir(parents=True, exist_ok=True)
     scratch = path.with_name(f".partial-{secrets.token_hex(4)}{path.suffix}")
     try:
@@ -33,6 +36,11 @@ def replacing(path: Path) -> Iterator[Path]:
     except BaseException:
         scratch.unlink(missing_ok=True)
         raise
+
+
+def refuse_existing(path: Path, force: bool) -> None:
+    if os.path.lexists(path) and not force:
+        raise InputError(f"{path} exists. Choose another --out, or replace it with --force.")
 
 
 def write_atomically(path: Path, data: bytes) -> None:

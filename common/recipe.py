@@ -45,6 +45,7 @@ class Recipe:
         arguments: Its keyword arguments.
         learning_rate: Adam's, at its highest.
         frozen: Train only the head, on the backbone's cached output.
+        whiten: Start from filters fitted to the training faces' spectrum, not random ones.
         miss_cost: What a missed fake costs, counted in false alarms. It sets the threshold.
     """
 
@@ -59,6 +60,7 @@ class Recipe:
     schedule: Schedule = Schedule.CONSTANT
     batch_size: int = 32
     frozen: bool = False
+    whiten: bool = False
     miss_cost: float = 1.0
 
     def __post_init__(self) -> None:

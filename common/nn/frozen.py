@@ -11,17 +11,17 @@ from common.face_cache import Sample, cache_path
 from common.faces import Crop
 from common.files import write_atomically
 from common.nn.device import Device
-from common.nn.layers import BACKBONE, fake_logit
+from common.nn.layers import fake_logit
 from common.nn.pipeline import Inputs
 from common.nn.predictor import Predictor
 from common.progress import track
 
 
 class FrozenBackbone:
-    """Splits a model at its layer named ``BACKBONE``. The head shares the model's weights."""
+    """Splits a model where its maps become a vector. The head shares the model's weights."""
 
     def __init__(self, model: keras.Model, crop: Crop, device: Device) -> None:
-        seam = model.get_layer(BACKBONE).output
+        seam = next(layer.output for layer in model.layers if len(layer.output.shape) == 2)
         self.head = keras.Model(seam, fake_logit(model))
         self._backbone = keras.Model(model.input, seam)
         self._crop, self._device = crop, device

@@ -9,7 +9,6 @@ from keras import KerasTensor, layers
 
 from common.errors import InputError
 
-BACKBONE = "backbone"  # in a pre-trained model, the last layer that may be frozen
 FEATURES = "features"
 LOGITS = "logits"
 PROBABILITIES = "probabilities"

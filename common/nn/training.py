@@ -23,6 +23,7 @@ from common.nn.layers import FEATURES, score_model
 from common.nn.pipeline import Inputs
 from common.nn.predictor import Predictor
 from common.nn.trainer import Trainer
+from common.nn.whitening import whiten_start
 from common.plots import plot_curves
 from common.progress import say
 from common.recipe import Imbalance, Recipe
@@ -55,6 +56,8 @@ def train(recipe: Recipe, splits: Splits, seed: int, folder: Path, *, data: str 
     model = recipe.build()
     network, to_inputs = _trainable_part(model, recipe, device)
     training, val = to_inputs(splits.train), to_inputs(splits.val)
+    if recipe.whiten:
+        whiten_start(network, training, seed)
     trainer = Trainer(network, recipe, training, seed, device)
     if not device.is_chief:
         for epoch in range(len(resume(trainer, run)), recipe.epochs):
@@ -126,5 +129,6 @@ def _card(recipe: Recipe, splits: Splits, train_labels: NDArray[Any], val_labels
         calibrated_on=f"{len(reals):,} real validation photos of the training data",
         training=about,
         terms=terms or "Not stated. The terms of the training photos apply.",
-        seen=b"".join(sample.fingerprint for sample in (*splits.train, *splits.val)),
+        trained_on=b"".join(sample.fingerprint for sample in splits.train),
+        tuned_on=b"".join(sample.fingerprint for sample in splits.val),
     )

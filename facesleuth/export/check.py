@@ -1,0 +1,39 @@
+"""The comparison with Keras that every export must pass."""
+
+from collections.abc import Callable
+from typing import Any
+
+import cv2
+import keras
+import numpy as np
+from numpy.typing import NDArray
+
+from common.errors import InputError
+
+_PROBES = 5
+_TOLERANCE = 2e-3  # relative to 1 + the value
+
+
+def check_against(model: keras.Model, run: Callable[[NDArray[np.float32]], Any]) -> float:
+    """Run both on pictures from smooth to grainy, and return the largest difference.
+
+    Args:
+        model: A Keras model with one output.
+        run: The export: from a batch of one picture to that output.
+    """
+    size = model.input.shape[1]
+    random = np.random.default_rng(0)
+    coarse = [random.integers(0, 256, (3**n + 1,) * 2 + (3,), np.uint8) for n in range(_PROBES)]
+    probes = np.stack([cv2.resize(picture, (size, size)) for picture in coarse]).astype(np.float32)
+    expected = np.asarray(model(probes, training=False), np.float32)
+    got = np.concatenate([run(probe[None]) for probe in probes])
+    errors = np.abs(got - expected).max(axis=1)
+    # Rounding can send one picture the other way at a tree's split.
+    allowed = int(has_trees(model))
+    if (~(errors <= _TOLERANCE * (1 + np.abs(expected).max(axis=1)))).sum() > allowed:
+        raise InputError(f"The export differs from Keras by {errors.max():.3g}, so it was not kept.")
+    return float(errors.max())
+
+
+def has_trees(model: keras.Model) -> bool:
+    return any(layer.name == "tree_splits" for layer in model.layers)

@@ -1,0 +1,41 @@
+"""Keras -> ONNX, with the outputs ``probabilities``, ``score`` and, where it is exact, ``cam``."""
+
+import json
+import os
+from dataclasses import astuple
+from pathlib import Path
+
+import keras
+import onnx
+import tensorflow as tf
+
+from common.nn.cam import exact_cam, has_exact_cam
+from common.nn.layers import PROBABILITIES, SCORE, fake_logit, score_model
+from facesleuth.export.check import check_against, has_trees
+from facesleuth.model_file import GRID
+from facesleuth.runtime import FLOAT32, open_runtime
+
+# Or else tf2onnx copies all the weights before each of its passes, to be able to undo it.
+os.environ.setdefault("TF2ONNX_CATCH_ERRORS", "FALSE")
+
+_OPSET = 17
+
+
+def write_onnx(model: keras.Model, path: Path) -> float:
+    """Write the graph, and return how far its score is from Keras's."""
+    import tf2onnx
+
+    outputs = {PROBABILITIES: model.output, SCORE: fake_logit(model)}
+    metadata = {FLOAT32: "trees"} if has_trees(model) else {}
+    if has_exact_cam(model):
+        outputs["cam"], grid, _ = exact_cam(model)
+        metadata[GRID] = json.dumps(astuple(grid))
+    whole = keras.Model(model.input, outputs)
+    signature = [tf.TensorSpec(model.input.shape, tf.float32, "photo")]
+    function = tf.function(lambda photo: whole(photo, training=False), signature, autograph=False)
+    graph, _ = tf2onnx.convert.from_function(function, signature, _OPSET)
+    graph.graph.output.sort(key=lambda output: list(outputs).index(output.name))
+    onnx.helper.set_model_props(graph, metadata)
+    path.write_bytes(graph.SerializeToString())
+    runtime = open_runtime(path, "onnxruntime")
+    return check_against(score_model(model), lambda batch: runtime(batch[0])[SCORE][None])

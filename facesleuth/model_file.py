@@ -1,0 +1,123 @@
+"""A model's file, ``.keras`` or ``.onnx``: its card, and the ONNX graph that scores with it."""
+
+import hashlib
+import json
+import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from common.card import KEY, Card, add_to_zip
+from common.errors import InputError
+from common.files import cache_folder, replacing, sha256_of
+from common.heatmaps import Grid
+from common.progress import say
+from facesleuth.runtime import Runtime, open_runtime
+
+if TYPE_CHECKING:
+    import keras
+
+GRID = "facesleuth.grid"  # in ONNX metadata: where the cells of the output "cam" lie
+
+_GRAPH_VERSION = 1  # raise it when conversion gives another graph
+
+
+@dataclass(frozen=True)
+class ModelFile:
+    path: Path
+
+    def __post_init__(self) -> None:
+        if not self.path.is_file():
+            inside = self.path / "model.keras"
+            hint = f" Did you mean {inside}?" if inside.exists() else ""
+            raise InputError(f"{self.path} is not a file. Expected a .keras or .onnx model.{hint}")
+        with self.path.open("rb") as file:
+            if file.read(8)[4:] == b"TFL3":
+                raise InputError(f"{self.path} is a LiteRT file. Expected a .keras or .onnx model.")
+
+    @cached_property
+    def is_keras(self) -> bool:
+        with self.path.open("rb") as file:
+            return file.read(2) == b"PK"
+
+    @cached_property
+    def digest(self) -> str:
+        return sha256_of(self.path)
+
+    @cached_property
+    def card(self) -> Card | None:
+        if self.is_keras:
+            with self._archive() as archive:
+                return Card.from_json(archive.read(KEY)) if KEY in archive.namelist() else None
+        text = self.runtime.metadata.get(KEY)
+        return Card.from_json(text) if text else None
+
+    @cached_property
+    def runtime(self) -> Runtime:
+        return open_runtime(self.onnx_path)
+
+    @property
+    def grid(self) -> Grid | None:
+        text = self.runtime.metadata.get(GRID)
+        return Grid(*json.loads(text)) if text else None
+
+    @cached_property
+    def onnx_path(self) -> Path:
+        """The file itself, or its checked conversion, which is made once and cached."""
+        if not self.is_keras:
+            return self.path
+        digest = hashlib.sha256()
+        with self._archive() as archive:
+            for name in ("config.json", "model.weights.h5"):
+                with archive.open(name) as member:
+                    hashlib.file_digest(member, lambda: digest)  # type: ignore[arg-type]
+        path = cache_folder() / f"models-{_GRAPH_VERSION}" / f"{digest.hexdigest()}.onnx"
+        if not path.exists():
+            say(f"Converting {self.path} for fast scoring. This is done once.")
+            from facesleuth.export.to_onnx import write_onnx
+
+            with replacing(path) as scratch:
+                write_onnx(self.keras_model, scratch)
+        return path
+
+    @cached_property
+    def keras_model(self) -> "keras.Model":
+        if not self.is_keras:
+            raise InputError(f"This needs the .keras model, and {self.path} is not one.")
+        import keras
+
+        try:
+            return keras.saving.load_model(self.path, compile=False)
+        except Exception as error:  # Keras passes on whatever its readers raise
+            raise InputError(f"Keras cannot load {self.path}: {str(error).splitlines()[0]}") from error
+
+    def copy_with(self, card: Card, out: Path) -> None:
+        """Write the same model with another card."""
+        if not self.is_keras:
+            add_to_onnx(self.path, card, out)
+            return
+        with self._archive() as source, zipfile.ZipFile(out, "w") as copy:
+            for member in source.infolist():
+                if member.filename != KEY:
+                    copy.writestr(member, source.read(member))
+        add_to_zip(out, card)
+
+    @contextmanager
+    def _archive(self) -> Iterator[zipfile.ZipFile]:
+        try:
+            with zipfile.ZipFile(self.path) as archive:
+                yield archive
+        except (zipfile.BadZipFile, KeyError) as error:
+            raise InputError(f"{self.path} is damaged, or is no Keras model: {error}.") from error
+
+
+def add_to_onnx(path: Path, card: Card, out: Path) -> None:
+    import onnx
+
+    graph = onnx.load_from_string(path.read_bytes())
+    others = {entry.key: entry.value for entry in graph.metadata_props}
+    onnx.helper.set_model_props(graph, {**others, KEY: card.to_json()})
+    out.write_bytes(graph.SerializeToString())

@@ -1,0 +1,132 @@
+"""What a scan says about one photo."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Any, Self
+
+from common.faces import Box, Face, Status
+
+FORMAT = 1
+
+
+class Verdict(StrEnum):
+    """There is no verdict "real": a model can only fail to see a sign."""
+
+    FLAGGED = "flagged"
+    NO_SIGN = "no_sign"
+
+
+@dataclass(frozen=True)
+class ScoredFace:
+    """Attributes:
+    cam: Each cell's share of the score, if the model has an exact CAM.
+    """
+
+    box: Box
+    score: float
+    p_fake: float
+    verdict: Verdict
+    landmarks: tuple[tuple[float, float], ...]
+    cam: list[list[float]] | None = None
+
+    @property
+    def face(self) -> Face:
+        return Face(self.box, self.landmarks)
+
+
+@dataclass(frozen=True)
+class UnjudgedFace:
+    box: Box
+    status: Status
+
+
+@dataclass(frozen=True, kw_only=True)
+class Result:
+    """One row of a scan; docs/scan.md explains each field.
+
+    The photo's score is that of its highest face, which comes first in ``faces``.
+    """
+
+    path: str | None = None
+    sha256: str | None = None
+    status: Status
+    reason: str | None = None
+    p_fake: float | None = None
+    score: float | None = None
+    verdict: Verdict | None = None
+    model: str
+    faces: list[ScoredFace] = field(default_factory=list)
+    unjudged_faces: list[UnjudgedFace] = field(default_factory=list)
+    evidence: list[str] = field(default_factory=list)
+    size: tuple[int, int] | None = None
+    fingerprint: str | None = None
+    crop: str
+    calibrated: bool
+
+    def as_json(self) -> dict[str, Any]:
+        faces = {name: list(map(vars, getattr(self, name))) for name in ("faces", "unjudged_faces")}
+        return {"format": FORMAT, **vars(self), **faces}
+
+    @classmethod
+    def from_json(cls, row: dict[str, Any]) -> Self:
+        """Raises ``ValueError``, ``KeyError`` or ``TypeError`` for what is not such a row."""
+        fields = dict(row)
+        if (version := fields.pop("format")) != FORMAT:
+            raise ValueError(f"its format is {version}, and this facesleuth reads {FORMAT}")
+        typed = {
+            "status": Status(row["status"]),
+            "verdict": row["verdict"] and Verdict(row["verdict"]),
+            "size": row["size"] and tuple(row["size"]),
+            "faces": [_scored_face(**face) for face in row["faces"]],
+            "unjudged_faces": [UnjudgedFace(tuple(f["box"]), Status(f["status"])) for f in row["unjudged_faces"]],
+        }
+        return cls(**fields | typed)
+
+
+def _scored_face(box: Any, verdict: str, landmarks: Any, **others: Any) -> ScoredFace:
+    return ScoredFace(tuple(box), verdict=Verdict(verdict), landmarks=tuple(map(tuple, landmarks)), **others)
+
+
+@dataclass
+class Summary:
+    """The counts of a scan.
+
+    Attributes:
+        false_alarm_rate: From the model's card.
+        not_photos: Files that were left out.
+        reused: Rows that an earlier scan had written.
+    """
+
+    false_alarm_rate: float | None
+    statuses: Counter[Status] = field(default_factory=Counter)
+    flagged: int = 0
+    not_photos: int = 0
+    reused: int = 0
+
+    def add(self, result: Result) -> None:
+        self.statuses[result.status] += 1
+        self.flagged += result.verdict is Verdict.FLAGGED
+
+    def __str__(self) -> str:
+        scored = self.statuses[Status.SCORED]
+        lines = [f"{self.flagged:,} flagged of {scored:,} scored{self._false_alarms(scored)}."]
+        if unjudged := [f"{n:,} {s}" for s, n in self.statuses.items() if s is not Status.SCORED]:
+            lines.append(f"Not judged: {', '.join(unjudged)}.")
+        if self.not_photos:
+            lines.append(f"Left out: {self.not_photos:,} files that are not photos.")
+        if self.reused:
+            lines.append(f"Kept from the earlier scan: {self.reused:,} rows.")
+        return "\n".join(lines)
+
+    def _false_alarms(self, scored: int) -> str:
+        if (rate := self.false_alarm_rate) is None:
+            return ". The scores are uncalibrated, so the false alarms are unknown: see 'facesleuth calibrate'"
+        if not self.flagged:
+            return ""
+        # The photos that passed stand for the real ones, of which they are 1 - rate.
+        expected = min(self.flagged, rate * (scored - self.flagged) / (1 - rate))
+        return (
+            f", of which about {expected:,.0f} are expected to be false alarms "
+            f"({rate:.1%} of real photos like those that calibrated the model)"
+        )
