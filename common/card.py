@@ -56,7 +56,9 @@ class Card:
                 return cls(**fields)
         except (ValueError, KeyError, TypeError, AttributeError) as error:
             raise InputError(f"The model's card is damaged: {error!r}.") from error
-        raise InputError(f"The model's card has format {version}, newer than {FORMAT}. Upgrade facesleuth.")
+        raise InputError(
+            f"The model's card has format {version}, newer than {FORMAT}. Upgrade facesleuth."
+        )
 
 
 def add_to_zip(path: Path, card: Card) -> None:

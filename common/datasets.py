@@ -61,7 +61,9 @@ def _read_classes(entries: list[Path], split: Split | None) -> Iterator[Record]:
     for entry in entries:
         label = label_named(entry.name) if entry.is_dir() else None
         if label is None:
-            raise InputError(f"{entry} has an unknown label. Expected photos under real/ and fake/.")
+            raise InputError(
+                f"{entry} has an unknown label. Expected photos under real/ and fake/."
+            )
         yield from _read_class(entry, label, split)
 
 

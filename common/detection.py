@@ -102,7 +102,9 @@ def _search_finer(photo: Pixels, scale: float, hits: list[_Hit], *, every: bool)
 
 
 def _new_hits(photo: Pixels, scale: float, known: list[_Hit]) -> list[_Hit]:
-    hits = [hit for hit in _hog(resize(photo, scale), scale) if not any(k.covers(hit) for k in known)]
+    hits = [
+        hit for hit in _hog(resize(photo, scale), scale) if not any(k.covers(hit) for k in known)
+    ]
     real = [hit for hit in hits if hit.confidence >= _SURE or _confirmed(photo, hit)]
     return sorted(real, key=lambda hit: -hit.width)
 

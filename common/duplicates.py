@@ -18,7 +18,9 @@ _NEIGHBOURS = 32
 def fingerprint(photo: Pixels) -> bytes:
     """Which of the photo's 16 x 16 lowest frequencies are above their median."""
     small = resize(photo, min(1.0, 256 / max(photo.shape)))
-    grey = cv2.resize(cv2.cvtColor(small, cv2.COLOR_RGB2GRAY), (64, 64), interpolation=cv2.INTER_AREA)
+    grey = cv2.resize(
+        cv2.cvtColor(small, cv2.COLOR_RGB2GRAY), (64, 64), interpolation=cv2.INTER_AREA
+    )
     low = cv2.dct(grey.astype(np.float32))[1:17, 1:17].ravel()
     return np.packbits(low > np.partition(low, 127)[127]).tobytes()
 
@@ -30,7 +32,9 @@ def near_pairs(fingerprints: Sequence[bytes]) -> set[tuple[int, int]]:
     random draws of 16 bits, and only neighbours that agree on a draw are compared.
     """
     data = np.frombuffer(b"".join(fingerprints), np.uint8).reshape(-1, FINGERPRINT_BYTES)
-    words, first, which = np.unique(data.view(np.uint64), axis=0, return_index=True, return_inverse=True)
+    words, first, which = np.unique(
+        data.view(np.uint64), axis=0, return_index=True, return_inverse=True
+    )
     pairs = {(a, b) for b, a in enumerate(first[which.ravel()].tolist()) if a != b}
     bits = np.unpackbits(words.view(np.uint8), axis=1)
     random = np.random.default_rng(0)

@@ -102,7 +102,9 @@ def _prepare_one(record: Record, crops: Sequence[Crop]) -> Sample:
         sha256 = images.digest(record.path)
         entry, photo = _found(record.path, sha256)
         status = Status(entry["status"])
-        sample = Sample(record, status, sha256, bytes.fromhex(entry["fingerprint"]), REASONS.get(status, ""))
+        sample = Sample(
+            record, status, sha256, bytes.fromhex(entry["fingerprint"]), REASONS.get(status, "")
+        )
         for crop in crops if status is Status.SCORED else ():
             path, header = crop_path(sample, crop), f"P6 {crop.size} {crop.size} 255\n".encode()
             if not os.path.exists(path) or path.stat().st_size != len(header) + 3 * crop.size**2:

@@ -89,7 +89,9 @@ class Crop:
 
     def __post_init__(self) -> None:
         if not (16 <= self.size <= 2048 and 0 <= self.margin <= 2):
-            raise InputError(f"Expected a crop of 16 to 2048 px with a margin of 0 to 2; got {self}.")
+            raise InputError(
+                f"Expected a crop of 16 to 2048 px with a margin of 0 to 2; got {self}."
+            )
 
     def __str__(self) -> str:
         return f"{self.size}+{self.margin:g}"

@@ -2,11 +2,13 @@
 
 import hashlib
 import io
+import math
 import os
 import stat
+import threading
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import IO, Any
@@ -26,11 +28,39 @@ MAX_PIXELS = 250_000_000
 Image.MAX_IMAGE_PIXELS = MAX_PIXELS
 warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)
 
+# Photos above this are worked on one at a time, or many cores would exhaust the memory.
+_HUGE = 60_000_000
+_one_huge_photo = threading.RLock()
+
 _COMMON_FORMATS = ("JPEG", "PNG", "BMP", "GIF", "PPM")
 _RARE_FORMATS = ("WEBP", "TIFF", "AVIF", "JPEG2000")
 _PHOTO_SUFFIXES = frozenset(
-    ".jpg .jpeg .jpe .jfif .mpo .png .bmp .gif .ppm .pgm .webp .tif .tiff .avif .heic .heif "
-    ".jp2 .jxl .cr2 .cr3 .nef .arw .dng .raf".split()
+    [
+        ".jpg",
+        ".jpeg",
+        ".jpe",
+        ".jfif",
+        ".mpo",
+        ".png",
+        ".bmp",
+        ".gif",
+        ".ppm",
+        ".pgm",
+        ".webp",
+        ".tif",
+        ".tiff",
+        ".avif",
+        ".heic",
+        ".heif",
+        ".jp2",
+        ".jxl",
+        ".cr2",
+        ".cr3",
+        ".nef",
+        ".arw",
+        ".dng",
+        ".raf",
+    ]
 )
 _HEIF_BRANDS = (b"ftypheic", b"ftypheix", b"ftyphevc", b"ftypmif1", b"ftypmsf1")
 _APPLE_DOUBLE = b"\0\5\x16\7"
@@ -87,7 +117,9 @@ def opened(source: Source) -> Iterator[Image.Image]:
             image = _identify(file)
             if image is None:
                 raise PhotoError(_why_unknown(file))
-            yield _within_limit(image)
+            huge = math.prod(_within_limit(image).size) > _HUGE
+            with _one_huge_photo if huge else nullcontext():
+                yield image
 
 
 def to_pixels(image: Image.Image) -> Pixels:
@@ -170,7 +202,9 @@ def _why_unknown(file: IO[bytes]) -> str:
 def _within_limit(image: Image.Image) -> Image.Image:
     width, height = image.size
     if width * height > MAX_PIXELS:
-        raise PhotoError(f"too large: {width} x {height} is over the limit of {MAX_PIXELS:,} pixels")
+        raise PhotoError(
+            f"too large: {width} x {height} is over the limit of {MAX_PIXELS:,} pixels"
+        )
     if not width * height:
         raise PhotoError("the image has no pixels")
     return image

@@ -45,11 +45,15 @@ def _header(manifest: Path, lines: Iterator[str]) -> tuple[int, str, list[str]]:
     """The header's line number, its separator and its names."""
     for number, line in zip(range(1, _TITLE_LINES + 1), lines, strict=False):
         for separator in _SEPARATORS:
-            cells = next(csv.reader([line], delimiter=separator, skipinitialspace=separator != "\t"), [])
+            cells = next(
+                csv.reader([line], delimiter=separator, skipinitialspace=separator != "\t"), []
+            )
             names = [cell.strip().lower() for cell in cells]
             if {"path", "label"} <= set(names):
                 if twice := [name for name in names if name and names.count(name) > 1]:
-                    raise InputError(f"{manifest}, line {number}: two columns are named '{twice[0]}'.")
+                    raise InputError(
+                        f"{manifest}, line {number}: two columns are named '{twice[0]}'."
+                    )
                 return number, separator, names
     raise InputError(
         f"{manifest} has no header with the columns 'path' and 'label'. "
@@ -69,7 +73,9 @@ def _record(manifest: Path, line: int, row: dict[str, str]) -> Record:
     if not row["path"]:
         raise InputError(f"{place}: the path is empty.")
     name = os.path.expanduser(row["path"])
-    spellings = [str(manifest.parent / p) for p in (name, from_printable(name), name.replace("\\", "/"))]
+    spellings = [
+        str(manifest.parent / p) for p in (name, from_printable(name), name.replace("\\", "/"))
+    ]
     path = next(filter(os.path.lexists, spellings), None)
     if path is None:
         raise InputError(

@@ -70,7 +70,8 @@ def measure(labels: NDArray[Any], scores: NDArray[Any], threshold: float | NDArr
     """The metrics of flagging every score above the threshold."""
     fake, flagged = labels == 1, scores > threshold
     tp, fp, fn, tn = (
-        int(cell.sum()) for cell in (fake & flagged, ~fake & flagged, fake & ~flagged, ~fake & ~flagged)
+        int(cell.sum())
+        for cell in (fake & flagged, ~fake & flagged, fake & ~flagged, ~fake & ~flagged)
     )
     fakes, reals = tp + fn, fp + tn
     if not (fakes and reals):

@@ -23,7 +23,9 @@ def plot_curves(histories: Mapping[str, Sequence[Epoch]], path: Path) -> None:
             for prefix, style, side in (("", ".--", "training"), ("val_", ".-", "validation")):
                 values = [getattr(epoch, prefix + name) for epoch in history]
                 axes.plot(epochs, values, style, color=f"C{index}", label=f"{title}, {side}")
-            axes.plot(best.epoch, getattr(best, f"val_{name}"), "ko", fillstyle="none", markersize=10)
+            axes.plot(
+                best.epoch, getattr(best, f"val_{name}"), "ko", fillstyle="none", markersize=10
+            )
         axes.set(xlabel="Epoch (the ring marks the one kept)", ylabel=name.capitalize())
         axes.xaxis.set_major_locator(MaxNLocator(integer=True))
         axes.grid(alpha=0.3)
@@ -31,19 +33,29 @@ def plot_curves(histories: Mapping[str, Sequence[Epoch]], path: Path) -> None:
     _save(figure, path)
 
 
-def plot_evaluation(labels: NDArray[Any], scores: NDArray[Any], metrics: Metrics, folder: Path) -> None:
+def plot_evaluation(
+    labels: NDArray[Any], scores: NDArray[Any], metrics: Metrics, folder: Path
+) -> None:
     """Write ``roc.png``, ``precision_recall.png`` and ``confusion.png``."""
     from sklearn.metrics import ConfusionMatrixDisplay, PrecisionRecallDisplay, RocCurveDisplay
 
     roc, recall, confusion = (Figure(figsize=(5, 4.5), layout="constrained") for _ in range(3))
-    RocCurveDisplay.from_predictions(labels, scores, name="Model", ax=roc.subplots(), plot_chance_level=True)
+    RocCurveDisplay.from_predictions(
+        labels, scores, name="Model", ax=roc.subplots(), plot_chance_level=True
+    )
     roc.axes[0].set(xlabel="Real photos flagged", ylabel="Fakes caught")
-    PrecisionRecallDisplay.from_predictions(labels, scores, name="Model", ax=recall.subplots(), plot_chance_level=True)
+    PrecisionRecallDisplay.from_predictions(
+        labels, scores, name="Model", ax=recall.subplots(), plot_chance_level=True
+    )
     recall.axes[0].set(xlabel="Recall", ylabel="Precision")
     c = metrics.confusion
-    counts = np.array([[c.true_positives, c.false_negatives], [c.false_positives, c.true_negatives]])
+    counts = np.array(
+        [[c.true_positives, c.false_negatives], [c.false_positives, c.true_negatives]]
+    )
     axes = confusion.subplots()
-    ConfusionMatrixDisplay(counts, display_labels=["fake", "real"]).plot(ax=axes, cmap="Blues", colorbar=False, values_format="d")
+    ConfusionMatrixDisplay(counts, display_labels=["fake", "real"]).plot(
+        ax=axes, cmap="Blues", colorbar=False, values_format="d"
+    )
     axes.set(xlabel="Verdict", ylabel="Label", xticklabels=["flagged", "no sign"])
     for name, figure in {"roc": roc, "precision_recall": recall, "confusion": confusion}.items():
         _save(figure, folder / f"{name}.png")

@@ -1,5 +1,6 @@
 """A recipe: everything that decides a training run, but for the data and the seed."""
 
+import inspect
 import pkgutil
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, replace
@@ -71,7 +72,11 @@ class Recipe:
             raise InputError("A frozen backbone's output is cached, so it cannot be augmented.")
 
     def build(self) -> "keras.Model":
-        return pkgutil.resolve_name(self.builder)(**self.arguments)
+        builder = pkgutil.resolve_name(self.builder)
+        known = inspect.signature(builder).parameters
+        for name in self.arguments.keys() - known:
+            raise InputError(f"{self.name} has no option '{name}'. It takes: {', '.join(known)}.")
+        return builder(**self.arguments)
 
     def as_json(self) -> dict[str, Any]:
         return {**asdict(self), "crop": str(self.crop)}

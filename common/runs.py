@@ -120,7 +120,10 @@ class Run:
             return list(csv.DictReader(file))
 
     def _write(self, name: str, header: list[str], rows: Iterable[Sequence[object]]) -> None:
-        with replacing(self.folder / name) as scratch, scratch.open("w", encoding="utf-8", newline="") as file:
+        with (
+            replacing(self.folder / name) as scratch,
+            scratch.open("w", encoding="utf-8", newline="") as file,
+        ):
             writer = csv.writer(file)
             writer.writerow(header)
             writer.writerows(rows)

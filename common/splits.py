@@ -44,7 +44,9 @@ class Splits:
     def __str__(self) -> str:
         text = f"{len(self.train):,} train, {len(self.val):,} val, {len(self.test):,} test"
         if self.leaked:
-            text += f"; left out {len(self.leaked):,} with a copy or their group in an earlier split"
+            text += (
+                f"; left out {len(self.leaked):,} with a copy or their group in an earlier split"
+            )
         return text
 
 

@@ -28,9 +28,13 @@ class KaggleSet:
         if not self.folder.exists():
             scratch = ROOT / f".{self.name}"
             try:
-                kagglehub.dataset_download(self.handle, output_dir=str(scratch), force_download=True)
+                kagglehub.dataset_download(
+                    self.handle, output_dir=str(scratch), force_download=True
+                )
             except Exception as error:  # its own errors, and those of its HTTP library
-                raise InputError(f"Could not download {self.handle} from Kaggle: {error}") from error
+                raise InputError(
+                    f"Could not download {self.handle} from Kaggle: {error}"
+                ) from error
             if not (scratch / self.inside).is_dir():
                 raise InputError(f"{self.handle} came without {self.inside}/. See {scratch}.")
             scratch.rename(ROOT / self.name)

@@ -23,7 +23,9 @@ def main(data: str, epochs: int = 25) -> None:
     records = [record for record in read_data(data) if record.split in (None, Split.TRAIN)]
     chosen = [r for label in Label for r in [r for r in records if r.label is label][:32]]
     for paper in (tfid.recipes, xception_hsc.recipes):
-        recipe = replace(paper.recipes(Profile.CPU)[0], epochs=epochs, augmentation=Augmentation.NONE)
+        recipe = replace(
+            paper.recipes(Profile.CPU)[0], epochs=epochs, augmentation=Augmentation.NONE
+        )
         inputs = Inputs.of_crops(prepare(chosen, [recipe.crop]).faces, recipe.crop)
         model = score_model(recipe.build())
         trainer = Trainer(model, recipe, inputs, 0, device)
@@ -31,7 +33,10 @@ def main(data: str, epochs: int = 25) -> None:
         predictor = Predictor(model, device.policy, gpu=device.is_gpu)
         predictor.adopt(trainer.weights, inputs)
         right = ((predictor.scores(inputs) > 0) == inputs.labels).sum()
-        print(f"{recipe.name}: loss {losses[0]:.3f} -> {losses[-1]:.3f}, {right} of {len(inputs)} right", flush=True)
+        print(
+            f"{recipe.name}: loss {losses[0]:.3f} -> {losses[-1]:.3f}, {right} of {len(inputs)} right",
+            flush=True,
+        )
 
 
 if __name__ == "__main__":

@@ -93,7 +93,9 @@ def _study(given: Path | None, public: KaggleSet, profile: Profile, runs: Path) 
         return Study(public.folder, profile, runs, public.terms)
     tamper = public is PHOTOSHOP
     folder = runs / ("sample-tampered" if tamper else "sample-generated")
-    return Study(write_sample(folder, _SAMPLE_SIZE, tamper=tamper), Profile.CPU, runs, is_sample=True)
+    return Study(
+        write_sample(folder, _SAMPLE_SIZE, tamper=tamper), Profile.CPU, runs, is_sample=True
+    )
 
 
 def main(

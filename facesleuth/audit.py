@@ -56,7 +56,9 @@ class Audit:
         if self.leaked:
             lines[-1] += ", which are kept out of validation and test"
         if any(finding.separates for finding in self.findings):
-            lines.append("A model can score well here by such a cue alone, and fail on other photos.")
+            lines.append(
+                "A model can score well here by such a cue alone, and fail on other photos."
+            )
         return "\n".join(lines)
 
 
@@ -95,7 +97,9 @@ def _separation(cue: str, values: NDArray[Any], labels: NDArray[Any]) -> Finding
         model, values = LogisticRegression(C=0.1, class_weight="balanced"), values / 255 - 0.5
     scores = cross_val_predict(model, values, labels, cv=_FOLDS, method="predict_proba")[:, 1]
     area = auc(labels, scores)
-    accuracy = float(np.mean([((scores > 0.5) == label)[labels == label].mean() for label in Label]))
+    accuracy = float(
+        np.mean([((scores > 0.5) == label)[labels == label].mean() for label in Label])
+    )
     return Finding(cue, area.low > 0.5 and area.value >= _MATTERS, accuracy, area)
 
 

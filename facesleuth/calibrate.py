@@ -43,7 +43,9 @@ def calibrate(
     out = Path(out)
     for name, value in (("--false-alarms", false_alarms), ("--fake-share", fake_share)):
         if value is not None and not 0 < value < 1:
-            raise InputError(f"Expected {name} between 0 and 1, such as 0.01 for 1%; got {value:g}.")
+            raise InputError(
+                f"Expected {name} between 0 and 1, such as 0.01 for 1%; got {value:g}."
+            )
     suffix = ".keras" if detector.file.is_keras else ".onnx"
     if out.suffix != suffix:
         raise InputError(f"The calibrated model is a {suffix} file like its source; got {out}.")

@@ -19,11 +19,15 @@ _PATIENCE = 120  # seconds to wait while the cluster has no worker
 
 
 @contextmanager
-def connect(address: str, detector: Detector) -> Iterator[Callable[[Iterable[Job]], Iterator[Outcome]]]:
+def connect(
+    address: str, detector: Detector
+) -> Iterator[Callable[[Iterable[Job]], Iterator[Outcome]]]:
     try:
         from distributed import Client
     except ImportError as error:
-        raise InputError("--scheduler needs the 'cluster' extra: pip install 'dask[distributed]'") from error
+        raise InputError(
+            "--scheduler needs the 'cluster' extra: pip install 'dask[distributed]'"
+        ) from error
     try:
         client = Client(address, timeout=10, set_as_default=False)
     except (OSError, ValueError) as error:
@@ -35,7 +39,11 @@ def connect(address: str, detector: Detector) -> Iterator[Callable[[Iterable[Job
 class _Cluster:
     def __init__(self, client: Any, detector: Detector) -> None:
         self._client, self._detector = client, detector
-        self._model = (os.path.abspath(detector.file.path), detector.file.digest, detector.card.crop)
+        self._model = (
+            os.path.abspath(detector.file.path),
+            detector.file.digest,
+            detector.card.crop,
+        )
 
     def run(self, jobs: Iterable[Job]) -> Iterator[Outcome]:
         jobs = iter(jobs)
@@ -59,14 +67,19 @@ class _Cluster:
             outcomes = self._wait(future)
         except KilledWorker:
             if len(chunk) == 1:
-                yield self._detector.failure(chunk[0][0], "it crashed every worker that read it"), True
+                yield (
+                    self._detector.failure(chunk[0][0], "it crashed every worker that read it"),
+                    True,
+                )
             else:
                 for job in chunk:
                     yield from self._collect([job], self._submit([job]))
             return
         for (path, _), (result, is_new) in zip(chunk, outcomes, strict=True):
             if result.sha256 is None and os.path.isfile(path) and os.access(path, os.R_OK):
-                raise InputError(f"The workers cannot read {path}. They must see it at the same path.")
+                raise InputError(
+                    f"The workers cannot read {path}. They must see it at the same path."
+                )
             yield replace(result, path=path), is_new
 
     def _wait(self, future: Any) -> list[Outcome]:

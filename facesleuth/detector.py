@@ -49,7 +49,9 @@ class Detector:
         size = self.card.crop.size
         shapes = [shape[1:] for shape in self._runtime.input_shapes]
         if shapes != [(size, size, 3)]:
-            raise InputError(f"The crop {self.card.crop} gives {size} px faces, but {model} takes {shapes[0]}.")
+            raise InputError(
+                f"The crop {self.card.crop} gives {size} px faces, but {model} takes {shapes[0]}."
+            )
         self._result = partial(
             Result,
             model=self.file.digest,
@@ -69,7 +71,9 @@ class Detector:
                 f"Expected a path, bytes, a Pillow image or an array; got {type(photo).__name__}. "
                 "For many photos, call scan_many."
             )
-        known: dict[str, Any] = {"path": os.fspath(photo) if isinstance(photo, str | os.PathLike) else None}
+        known: dict[str, Any] = {
+            "path": os.fspath(photo) if isinstance(photo, str | os.PathLike) else None
+        }
         try:
             known["sha256"] = images.digest(photo)
             with images.opened(photo) as image:
@@ -94,16 +98,24 @@ class Detector:
         outputs = self._runtime(face)
         score = score_of(outputs)
         if not math.isfinite(score):
-            raise InputError(f"{self.file.path} gave a score of {score}, so its weights are broken.")
+            raise InputError(
+                f"{self.file.path} gave a score of {score}, so its weights are broken."
+            )
         return score, outputs.get("cam")
 
     def _judge(self, photo: Pixels, tags: list[str]) -> dict[str, Any]:
         faces = find_faces(photo)
         assessed = [(face, assess(photo, face)) for face in faces]
         scored = [self._score(photo, face) for face, status in assessed if status is Status.SCORED]
-        unjudged = [UnjudgedFace(f.box, status) for f, status in assessed if status is not Status.SCORED]
+        unjudged = [
+            UnjudgedFace(f.box, status) for f, status in assessed if status is not Status.SCORED
+        ]
         size = photo.shape[1::-1]
-        fields = {"size": size, "unjudged_faces": unjudged, "evidence": tags + eye_position(faces, *size)}
+        fields = {
+            "size": size,
+            "unjudged_faces": unjudged,
+            "evidence": tags + eye_position(faces, *size),
+        }
         if not scored:
             status = unjudged[0].status if unjudged else Status.NO_FACE
             return {**fields, "status": status, "reason": REASONS[status]}
@@ -135,5 +147,7 @@ def card_of(file: ModelFile, crop: Crop | str | int | None) -> Card:
             )
         return Card(crop)
     if crop not in (None, file.card.crop):
-        raise InputError(f"{file.path} was trained on the crop {file.card.crop}, not {crop}. Leave out --crop.")
+        raise InputError(
+            f"{file.path} was trained on the crop {file.card.crop}, not {crop}. Leave out --crop."
+        )
     return file.card

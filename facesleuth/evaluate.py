@@ -71,7 +71,9 @@ def evaluate(
         include_seen: Count the photos that trained or tuned the model too.
     """
     every = read_data(data, label=label)
-    split = split or next((s for s in (Split.TEST, Split.VAL) if any(r.split is s for r in every)), None)
+    split = split or next(
+        (s for s in (Split.TEST, Split.VAL) if any(r.split is s for r in every)), None
+    )
     records = [record for record in every if split in (None, record.split)]
     if not records:
         raise InputError(f"{data} has no {split} split.")
@@ -96,9 +98,13 @@ def evaluate(
     breakdown = {}
     for column in by or (["source"] if len({r.source for r in scored.records}) > 1 else []):
         cells = np.array([_cell(record, column) for record in scored.records], object)
-        breakdown[column] = {value: measured(scored.where(cells == value)) for value in sorted(set(cells))}
+        breakdown[column] = {
+            value: measured(scored.where(cells == value)) for value in sorted(set(cells))
+        }
     skipped: dict[str, dict[str, int]] = {
-        str(each): Counter(s.status for s in everything.samples if s.reason and s.record.label is each)
+        str(each): Counter(
+            s.status for s in everything.samples if s.reason and s.record.label is each
+        )
         for each in Label
     }
     return Evaluation(measured(scored), scored, split, skipped, seen, breakdown, degraded, notes)
@@ -114,7 +120,9 @@ def _unseen(
     trained = card.trained_on
     if not trained:
         notes.append("The model does not record its training photos, so some may be among these.")
-        trained = b"".join(track(map_threads(_fingerprint, earlier), "Looking for copies", len(earlier)))
+        trained = b"".join(
+            track(map_threads(_fingerprint, earlier), "Looking for copies", len(earlier))
+        )
     groups = {record.group for record in earlier} - {""}
     seen = scored.seen(trained + (b"" if split is Split.VAL else card.tuned_on))
     seen |= [record.group in groups for record in scored.records]
@@ -128,7 +136,9 @@ def _unseen(
         notes.append(f"Left out {what}.")
         scored = scored.where(~seen)
     if split is Split.VAL and (tuned := int(scored.seen(card.tuned_on).sum())):
-        notes.append(f"{tuned:,} of these photos chose the model's epoch or threshold, so the figures flatter it.")
+        notes.append(
+            f"{tuned:,} of these photos chose the model's epoch or threshold, so the figures flatter it."
+        )
         count += tuned
     return scored, count, notes
 

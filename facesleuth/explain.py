@@ -58,7 +58,9 @@ class Explainer:
         if self.method is not Method.OCCLUSION and grid:
             return Heatmap(np.asarray(self.detector.score_crop(crop)[1]), grid)
         if self.method is Method.EXACT:
-            raise InputError("This model has no exact CAM. Use --method grad or --method occlusion.")
+            raise InputError(
+                "This model has no exact CAM. Use --method grad or --method occlusion."
+            )
         return occlusion(lambda face: self.detector.score_crop(face)[0], crop)
 
     def panels(self, result: Result) -> list[Image.Image]:
@@ -66,16 +68,22 @@ class Explainer:
         photo = decode(result.path or "")
         scale = _SIDE / max(photo.shape[:2])
         small = resize(photo, scale)
-        return [self._panel(result, photo, small, scale, face) for face in result.faces[:_MOST_FACES]]
+        return [
+            self._panel(result, photo, small, scale, face) for face in result.faces[:_MOST_FACES]
+        ]
 
-    def _panel(self, result: Result, photo: Pixels, small: Pixels, scale: float, face: ScoredFace) -> Image.Image:
+    def _panel(
+        self, result: Result, photo: Pixels, small: Pixels, scale: float, face: ScoredFace
+    ) -> Image.Image:
         crop = self.detector.card.crop
         cut = crop.cut(photo, face.face)
         heat = self.heatmap(cut)
         to_small = crop.to_photo(face.face) * scale + np.array([0, 0, (scale - 1) / 2])
         whole = Image.fromarray(heat.draw(small, to_small))
         colour = "red" if face.verdict is Verdict.FLAGGED else "white"
-        ImageDraw.Draw(whole).rectangle([edge * scale for edge in face.box], outline=colour, width=2)
+        ImageDraw.Draw(whole).rectangle(
+            [edge * scale for edge in face.box], outline=colour, width=2
+        )
         crops = [Image.fromarray(resize(each, _SIDE / crop.size)) for each in (cut, heat.draw(cut))]
 
         panel = Image.new("RGB", (3 * _SIDE + 4 * _GAP, _SIDE + _GAP + _CAPTION), "white")
@@ -88,7 +96,9 @@ class Explainer:
         return panel
 
 
-def write_cams(paths: Sequence[StrPath], explainer: Explainer, out: Path, *, sheet: bool = False) -> list[Path]:
+def write_cams(
+    paths: Sequence[StrPath], explainer: Explainer, out: Path, *, sheet: bool = False
+) -> list[Path]:
     """Write a picture for each photo, or contact sheets of all, and return the files."""
     photos = [path for path in PhotoList(paths) if not path.endswith(SUFFIX)]
     written: list[Path] = []
@@ -106,7 +116,10 @@ def write_cams(paths: Sequence[StrPath], explainer: Explainer, out: Path, *, she
     for result in _judged(explainer.detector, photos):
         waiting += explainer.panels(result)
         if not sheet or len(waiting) >= _SHEET:
-            save(contact_sheet(waiting, 2 if sheet else 1), "sheet" if sheet else Path(result.path or "").stem)
+            save(
+                contact_sheet(waiting, 2 if sheet else 1),
+                "sheet" if sheet else Path(result.path or "").stem,
+            )
             waiting = []
     if waiting:
         save(contact_sheet(waiting, 2), "sheet")

@@ -25,10 +25,14 @@ class Scored:
     scores: NDArray[np.float64]
 
     @classmethod
-    def by(cls, detector: Detector, records: Sequence[Record], alter: Alteration | None = None) -> Self:
+    def by(
+        cls, detector: Detector, records: Sequence[Record], alter: Alteration | None = None
+    ) -> Self:
         def score(record: Record) -> tuple[Sample, float | None]:
             r = detector.scan(record.path, alter)
-            sample = Sample(record, r.status, r.sha256 or "", bytes.fromhex(r.fingerprint or ""), r.reason or "")
+            sample = Sample(
+                record, r.status, r.sha256 or "", bytes.fromhex(r.fingerprint or ""), r.reason or ""
+            )
             return sample, r.score
 
         pairs = list(track(map_threads(score, records), "Scoring", len(records)))
@@ -57,4 +61,6 @@ class Scored:
         """Which judged photos are among the known ones, or copies of one, or in one's group."""
         copies = among(known, [sample.fingerprint for sample in self.samples])
         groups = {r.group for r, copy in zip(self.records, copies, strict=True) if copy} - {""}
-        return np.array([copy or r.group in groups for r, copy in zip(self.records, copies, strict=True)], bool)
+        return np.array(
+            [copy or r.group in groups for r, copy in zip(self.records, copies, strict=True)], bool
+        )

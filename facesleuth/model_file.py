@@ -92,7 +92,9 @@ class ModelFile:
         try:
             return keras.saving.load_model(self.path, compile=False)
         except Exception as error:  # Keras passes on whatever its readers raise
-            raise InputError(f"Keras cannot load {self.path}: {str(error).splitlines()[0]}") from error
+            raise InputError(
+                f"Keras cannot load {self.path}: {str(error).splitlines()[0]}"
+            ) from error
 
     def copy_with(self, card: Card, out: Path) -> None:
         """Write the same model with another card."""

@@ -29,7 +29,9 @@ class ResultFile:
 
     def earlier(self, path: str) -> Result | None:
         """The last row that an earlier scan wrote for this file."""
-        found = self._earlier.execute("SELECT line FROM rows WHERE path = ?", [_key(path)]).fetchone()
+        found = self._earlier.execute(
+            "SELECT line FROM rows WHERE path = ?", [_key(path)]
+        ).fetchone()
         return replace(self._layout.read(found[0]), path=path) if found else None
 
     def add(self, result: Result, *, is_new: bool) -> None:
@@ -53,7 +55,9 @@ def open_results(path: Path, detector: Detector, photos: PhotoList) -> Iterator[
         whole = 0
         for row, whole in read_rows(path) if path.exists() else ():  # noqa: B007
             _check(row, path, detector, photos)
-            earlier.execute("REPLACE INTO rows VALUES (?, ?)", [_key(row.path or ""), layout.write(row)])
+            earlier.execute(
+                "REPLACE INTO rows VALUES (?, ?)", [_key(row.path or ""), layout.write(row)]
+            )
         ordered = None
         if whole:
             ordered = stack.enter_context(stack.enter_context(replacing(path)).open("wb"))

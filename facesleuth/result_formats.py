@@ -60,7 +60,9 @@ class Csv(Layout):
     def read(self, line: bytes) -> Result:
         csv.field_size_limit(max(len(line), csv.field_size_limit()))  # a crowd has a long cell
         cells = next(csv.reader([line.decode()]))
-        row: dict[str, Any] = {name: cell or None for name, cell in zip(self._NAMES, cells, strict=True)}
+        row: dict[str, Any] = {
+            name: cell or None for name, cell in zip(self._NAMES, cells, strict=True)
+        }
         row |= {name: json.loads(row[name] or "null") for name in (*self._JSON, *self._NUMBERS)}
         return Result.from_json({**row, "path": str(Path(from_printable(row["path"])))})
 

@@ -79,13 +79,17 @@ class Result:
             "verdict": row["verdict"] and Verdict(row["verdict"]),
             "size": row["size"] and tuple(row["size"]),
             "faces": [_scored_face(**face) for face in row["faces"]],
-            "unjudged_faces": [UnjudgedFace(tuple(f["box"]), Status(f["status"])) for f in row["unjudged_faces"]],
+            "unjudged_faces": [
+                UnjudgedFace(tuple(f["box"]), Status(f["status"])) for f in row["unjudged_faces"]
+            ],
         }
         return cls(**fields | typed)
 
 
 def _scored_face(box: Any, verdict: str, landmarks: Any, **others: Any) -> ScoredFace:
-    return ScoredFace(tuple(box), verdict=Verdict(verdict), landmarks=tuple(map(tuple, landmarks)), **others)
+    return ScoredFace(
+        tuple(box), verdict=Verdict(verdict), landmarks=tuple(map(tuple, landmarks)), **others
+    )
 
 
 @dataclass

@@ -62,7 +62,9 @@ def open_runtime(path: Path, name: str | None = None) -> Runtime:
         return _RUNTIMES[name](path)
     except Exception as error:  # neither runtime's errors share a base class
         cause = str(error).strip().splitlines()[-1]
-        raise InputError(f"{path} is not a .keras or .onnx model that {name} reads: {cause}") from error
+        raise InputError(
+            f"{path} is not a .keras or .onnx model that {name} reads: {cause}"
+        ) from error
 
 
 class _OnnxRuntime(Runtime):
@@ -73,7 +75,9 @@ class _OnnxRuntime(Runtime):
 
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads, options.log_severity_level = 1, 3
-        self._session = onnxruntime.InferenceSession(path.read_bytes(), options, ["CPUExecutionProvider"])
+        self._session = onnxruntime.InferenceSession(
+            path.read_bytes(), options, ["CPUExecutionProvider"]
+        )
         self.metadata = self._session.get_modelmeta().custom_metadata_map
         self.input_shapes = [
             tuple(n if isinstance(n, int) else None for n in each.shape)
@@ -97,7 +101,8 @@ class _OpenVino(Runtime):
         self._model = self._core.read_model(path.read_bytes())
         self._lock, self._local = threading.Lock(), threading.local()
         known = self._model.has_rt_info("framework")
-        self.metadata = self._model.get_rt_info("framework").astype(dict) if known else {}
+        entries = self._model.get_rt_info("framework").value if known else {}
+        self.metadata = {key: value.astype(str) for key, value in entries.items()}
         self.input_shapes = [
             tuple(n.get_length() if n.is_static else None for n in each.partial_shape)
             for each in self._model.inputs
@@ -108,7 +113,9 @@ class _OpenVino(Runtime):
     def _compiled(self) -> Any:
         self._model.reshape([1, *self.input_shapes[0][1:]])
         settings = {
-            "INFERENCE_PRECISION_HINT": "bf16" if use_bfloat16() and FLOAT32 not in self.metadata else "f32",
+            "INFERENCE_PRECISION_HINT": "bf16"
+            if use_bfloat16() and FLOAT32 not in self.metadata
+            else "f32",
             "NUM_STREAMS": cores(),
             "INFERENCE_NUM_THREADS": cores(),
             "ENABLE_CPU_PINNING": False,
@@ -122,7 +129,10 @@ class _OpenVino(Runtime):
         request = self._local.request
         request.get_input_tensor().data[0] = face
         request.infer(share_outputs=True)
-        return {name: request.get_output_tensor(n).data[0].copy() for n, name in enumerate(self._outputs)}
+        return {
+            name: request.get_output_tensor(n).data[0].copy()
+            for n, name in enumerate(self._outputs)
+        }
 
 
 _RUNTIMES = {kind.name: kind for kind in (_OpenVino, _OnnxRuntime)}

@@ -12,6 +12,7 @@ from common.recipe import Recipe
 from common.runs import Run
 from common.splits import folds, split
 from facesleuth.audit import audit
+from facesleuth.model_file import ModelFile
 
 
 def prepare_data(data: StrPath, crops: Sequence[Crop]) -> Prepared:
@@ -31,7 +32,13 @@ def audited_faces(data: StrPath, crops: Sequence[Crop]) -> list[Sample]:
 
 
 def train_on(
-    recipe: Recipe, data: StrPath, out: StrPath, *, seed: int = 0, fold_count: int = 1, terms: str = ""
+    recipe: Recipe,
+    data: StrPath,
+    out: StrPath,
+    *,
+    seed: int = 0,
+    fold_count: int = 1,
+    terms: str = "",
 ) -> list[Run]:
     """One run in ``out`` or, for cross-validation, one in each of ``out/fold-N``."""
     faces = audited_faces(data, [recipe.crop])
@@ -48,4 +55,6 @@ def train_on(
     ]
     if fold_count > 1 and all(run.finished for run in runs):
         plot_curves({run.folder.name: run.history() for run in runs}, out / "folds.png")
+    elif runs[0].finished:
+        _ = ModelFile(runs[0].model_path).onnx_path  # while TensorFlow is loaded anyway
     return runs

@@ -26,7 +26,12 @@ def VGG16(*, weights: str | None = IMAGENET) -> keras.Model:
     for depth, filters in ((2, 64), (2, 128), (3, 256), (3, 512), (3, 512)):
         for _ in range(depth):
             x = layers.Conv2D(
-                filters, 3, padding="same", activation="relu", kernel_initializer="he_normal", name=f"features-{index}"
+                filters,
+                3,
+                padding="same",
+                activation="relu",
+                kernel_initializer="he_normal",
+                name=f"features-{index}",
             )(x)
             index += 2
         x = layers.MaxPooling2D(2)(x)
@@ -63,7 +68,9 @@ def _standardise(photo: KerasTensor) -> KerasTensor:
     return layers.Rescaling(scale, offset, dtype="float32", name="scale")(photo)
 
 
-def _conv(x: KerasTensor, name: str, norm: str, filters: int, *, kernel: int = 1, strides: int = 1) -> KerasTensor:
+def _conv(
+    x: KerasTensor, name: str, norm: str, filters: int, *, kernel: int = 1, strides: int = 1
+) -> KerasTensor:
     if kernel > 1:  # "same" would pad one side only at stride 2, unlike the weights' training
         x = layers.ZeroPadding2D(kernel // 2)(x)
     x = layers.Conv2D(filters, kernel, strides, use_bias=False, name=name)(x)
@@ -73,8 +80,12 @@ def _conv(x: KerasTensor, name: str, norm: str, filters: int, *, kernel: int = 1
 def _bottleneck(x: KerasTensor, name: str, width: int, strides: int) -> KerasTensor:
     shortcut = x
     if x.shape[-1] != 4 * width:
-        shortcut = _conv(x, f"{name}-downsample-0", f"{name}-downsample-1", 4 * width, strides=strides)
+        shortcut = _conv(
+            x, f"{name}-downsample-0", f"{name}-downsample-1", 4 * width, strides=strides
+        )
     x = layers.ReLU()(_conv(x, f"{name}-conv1", f"{name}-bn1", width))
     x = layers.ReLU()(_conv(x, f"{name}-conv2", f"{name}-bn2", width, kernel=3, strides=strides))
-    x = squeeze_excite(_conv(x, f"{name}-conv3", f"{name}-bn3", 4 * width), f"{name}-se", start_open=True)
+    x = squeeze_excite(
+        _conv(x, f"{name}-conv3", f"{name}-bn3", 4 * width), f"{name}-se", start_open=True
+    )
     return layers.ReLU()(layers.Add()([x, shortcut]))

@@ -29,15 +29,21 @@ def load_backbone(model: keras.Model, weights: str | None, repository: str) -> N
         with safe_open(path, framework="numpy") as file:
             stored = set(file.keys())
             for layer in model.layers:
-                prefix = layer.name.replace("-", ".").replace("_reduce", ".fc1").replace("_gate", ".fc2")
-                if isinstance(layer, keras.layers.Dense) and not (".se." in prefix and f"{prefix}.weight" in stored):
+                prefix = (
+                    layer.name.replace("-", ".").replace("_reduce", ".fc1").replace("_gate", ".fc2")
+                )
+                if isinstance(layer, keras.layers.Dense) and not (
+                    ".se." in prefix and f"{prefix}.weight" in stored
+                ):
                     continue
                 for variable in layer.weights:
                     value = file.get_tensor(f"{prefix}.{_TENSORS[variable.name]}")
                     value = value.transpose(2, 3, 1, 0) if value.ndim == 4 else value
                     variable.assign(value[0, 0] if value.ndim > len(variable.shape) else value)
     except (OSError, SafetensorError, ValueError) as error:
-        raise InputError(f"Expected {path} to be a .safetensors file laid out like {repository}: {error}") from error
+        raise InputError(
+            f"Expected {path} to be a .safetensors file laid out like {repository}: {error}"
+        ) from error
 
 
 def _download(repository: str) -> str:

@@ -15,8 +15,15 @@ def recipes(profile: Profile) -> list[Recipe]:
     resnet = replace(vgg, name="se-resnet-50", builder="tfid.baselines:SEResNet50")
     if profile is Profile.CPU:
         short = Schedule.COSINE
-        tfid = replace(tfid, epochs=12, learning_rate=2e-4, schedule=short, augmentation=Augmentation.FLIP)
+        tfid = replace(
+            tfid, epochs=12, learning_rate=2e-4, schedule=short, augmentation=Augmentation.FLIP
+        )
         vgg = replace(vgg, epochs=8, schedule=short, frozen=True)
         resnet = replace(resnet, epochs=30, learning_rate=1e-2, schedule=short, frozen=True)
     methods = [method for method in Imbalance if method is not Imbalance.NONE]
-    return [tfid, vgg, resnet, *(base.against_imbalance(m) for base in (tfid, resnet) for m in methods)]
+    return [
+        tfid,
+        vgg,
+        resnet,
+        *(base.against_imbalance(m) for base in (tfid, resnet) for m in methods),
+    ]

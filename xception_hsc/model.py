@@ -89,7 +89,9 @@ def _separable(x: KerasTensor, name: str, filters: int) -> KerasTensor:
     return layers.BatchNormalization(name=f"{name}_bn")(x)
 
 
-def _halve(x: KerasTensor, name: str, first: int, second: int, *, activate: bool = True) -> KerasTensor:
+def _halve(
+    x: KerasTensor, name: str, first: int, second: int, *, activate: bool = True
+) -> KerasTensor:
     """Two separable convolutions and a pool, beside a strided shortcut."""
     shortcut = _conv(x, f"{name}_shortcut", second, kernel=1, strides=2)
     x = _separable(_relu(x) if activate else x, f"{name}_sepconv1", first)

@@ -58,7 +58,9 @@ def grad_cam(model: keras.Model, face: Pixels, layer: str | None = None) -> Heat
         maps, score = probe(photo, training=False)
     gradient = tape.gradient(score, maps)
     if gradient is None:
-        raise InputError(f"{model.name} has no gradient, as trees have none. Use --method occlusion.")
+        raise InputError(
+            f"{model.name} has no gradient, as trees have none. Use --method occlusion."
+        )
     values = maps[0].numpy() @ gradient[0].numpy().mean(axis=(0, 1))
     return Heatmap(np.maximum(values, 0), grid_of(model, choices[layer]))
 

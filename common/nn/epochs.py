@@ -30,7 +30,9 @@ def resume(trainer: Trainer, run: Run) -> list[Epoch]:
     return history
 
 
-def run_epochs(trainer: Trainer, predictor: Predictor, train: Inputs, val: Inputs, run: Run, epochs: int) -> Weights:
+def run_epochs(
+    trainer: Trainer, predictor: Predictor, train: Inputs, val: Inputs, run: Run, epochs: int
+) -> Weights:
     """Train up to the last epoch, and return the weights of the best one."""
     history = resume(trainer, run)
     for number in range(len(history) + 1, epochs + 1):

@@ -35,9 +35,13 @@ class FrozenBackbone:
         paths = [cache_path(self._kind, sample.sha256, ".f32") for sample in samples]
         missing = {path: s for path, s in zip(paths, samples, strict=True) if not path.exists()}
         if missing:
-            self._predictor = self._predictor or Predictor(self._backbone, self._device.policy, gpu=self._device.is_gpu)
+            self._predictor = self._predictor or Predictor(
+                self._backbone, self._device.policy, gpu=self._device.is_gpu
+            )
             crops = Inputs.of_crops(list(missing.values()), self._crop)
-            outputs = track(chain.from_iterable(self._predictor.outputs(crops)), "Frozen backbone", len(missing))
+            outputs = track(
+                chain.from_iterable(self._predictor.outputs(crops)), "Frozen backbone", len(missing)
+            )
             for path, output in zip(missing, outputs, strict=True):
                 write_atomically(path, output.tobytes())
         labels = [sample.record.label for sample in samples]

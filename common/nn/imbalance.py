@@ -23,7 +23,9 @@ def fake_share(labels: NDArray[Any], method: Imbalance) -> float:
     return 0.5 if evened else float(labels.mean())
 
 
-def epoch_batches(labels: NDArray[Any], method: Imbalance, batch_size: int, random: np.random.Generator) -> NDArray[Any]:
+def epoch_batches(
+    labels: NDArray[Any], method: Imbalance, batch_size: int, random: np.random.Generator
+) -> NDArray[Any]:
     """One epoch, as a matrix of positions with a batch in each row."""
     if method is not Imbalance.BALANCED_BATCHES:
         return in_batches(random.permutation(len(labels)), batch_size)

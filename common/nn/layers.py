@@ -19,7 +19,9 @@ def photo_input(size: int) -> KerasTensor:
     return keras.Input((size, size, 3), dtype="float32", name="photo")
 
 
-def squeeze_excite(x: KerasTensor, name: str, *, ratio: int = 16, start_open: bool = False) -> KerasTensor:
+def squeeze_excite(
+    x: KerasTensor, name: str, *, ratio: int = 16, start_open: bool = False
+) -> KerasTensor:
     """Channel attention (Hu et al., 2018).
 
     Args:
@@ -52,8 +54,7 @@ def fake_logit(model: keras.Model) -> KerasTensor:
     """A model's log-odds of a fake, with shape (batch, 1)."""
     if not any(layer.name == LOGITS for layer in model.layers):
         raise InputError(
-            f"Expected a facesleuth model, with a layer named '{LOGITS}'; "
-            f"'{model.name}' has none."
+            f"Expected a facesleuth model, with a layer named '{LOGITS}'; '{model.name}' has none."
         )
     logits = model.get_layer(LOGITS).output
     return logits if logits.shape[-1] == 1 else logits[:, 1:] - logits[:, :1]

@@ -29,7 +29,9 @@ class Inputs:
     dtype: tf.DType
 
     @classmethod
-    def of_files(cls, paths: Iterable[Path], labels: Sequence[int], shape: tuple[int, ...], dtype: tf.DType) -> Self:
+    def of_files(
+        cls, paths: Iterable[Path], labels: Sequence[int], shape: tuple[int, ...], dtype: tf.DType
+    ) -> Self:
         names = tf.constant([os.fsencode(path) for path in paths], tf.string)
         return cls(names, np.array(labels, np.int64), shape, dtype)
 
@@ -42,16 +44,24 @@ class Inputs:
     def __len__(self) -> int:
         return len(self.labels)
 
-    def batches(self, rows: NDArray[Any], augmentation: Augmentation = Augmentation.NONE, seed: int = 0) -> tf.data.Dataset:
+    def batches(
+        self, rows: NDArray[Any], augmentation: Augmentation = Augmentation.NONE, seed: int = 0
+    ) -> tf.data.Dataset:
         """Pairs of inputs and labels: one batch for each row of a matrix of positions."""
         size = math.prod(self.shape) * self.dtype.size
 
         def read(path: tf.Tensor, label: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
-            data = tf.io.decode_raw(tf.strings.substr(tf.io.read_file(path), -size, size), self.dtype)
+            data = tf.io.decode_raw(
+                tf.strings.substr(tf.io.read_file(path), -size, size), self.dtype
+            )
             return tf.reshape(data, self.shape), label
 
-        def vary(step: tf.Tensor, batch: tuple[tf.Tensor, tf.Tensor]) -> tuple[tf.Tensor, tf.Tensor]:
-            return augment(batch[0], augmentation, tf.stack([tf.constant(seed, tf.int64), step])), batch[1]
+        def vary(
+            step: tf.Tensor, batch: tuple[tf.Tensor, tf.Tensor]
+        ) -> tuple[tf.Tensor, tf.Tensor]:
+            return augment(
+                batch[0], augmentation, tf.stack([tf.constant(seed, tf.int64), step])
+            ), batch[1]
 
         order = rows.ravel()
         return (

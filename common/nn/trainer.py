@@ -27,8 +27,15 @@ class Trainer:
     The loop is ours because Keras 3's ``fit`` does not run on several machines.
     """
 
-    def __init__(self, model: keras.Model, recipe: Recipe, inputs: Inputs, seed: int, device: Device) -> None:
-        self._recipe, self._inputs, self._seed, self._strategy = recipe, inputs, seed, device.strategy
+    def __init__(
+        self, model: keras.Model, recipe: Recipe, inputs: Inputs, seed: int, device: Device
+    ) -> None:
+        self._recipe, self._inputs, self._seed, self._strategy = (
+            recipe,
+            inputs,
+            seed,
+            device.strategy,
+        )
         self._replicas = self._strategy.num_replicas_in_sync
         self._batch_size = math.ceil(recipe.batch_size / self._replicas) * self._replicas
         self._class_weights = class_weights(inputs.labels, recipe.imbalance)
@@ -52,13 +59,17 @@ class Trainer:
 
         def share(context: tf.distribute.InputContext) -> tf.data.Dataset:
             machines, machine = context.num_input_pipelines, context.input_pipeline_id
-            own = np.split(rows, machines, axis=1)[machine].reshape(-1, self._batch_size // self._replicas)
+            own = np.split(rows, machines, axis=1)[machine].reshape(
+                -1, self._batch_size // self._replicas
+            )
             seed = int(np.random.default_rng([self._seed, epoch, machine]).integers(2**31))
             return self._inputs.batches(own, self._recipe.augmentation, seed)
 
         batches = iter(self._strategy.distribute_datasets_from_function(share))
         title = f"Epoch {epoch} of {self._recipe.epochs}"
-        steps = track(range(self.steps), title, self.steps * self._recipe.epochs, self.steps * (epoch - 1))
+        steps = track(
+            range(self.steps), title, self.steps * self._recipe.epochs, self.steps * (epoch - 1)
+        )
         loss, accuracy = np.mean([self._step(*next(batches)).numpy() for _ in steps], axis=0)
         return float(loss), float(accuracy)
 

@@ -34,7 +34,9 @@ from common.splits import Splits
 ToInputs = Callable[[Sequence[Sample]], Inputs]
 
 
-def train(recipe: Recipe, splits: Splits, seed: int, folder: Path, *, data: str = "", terms: str = "") -> Run:
+def train(
+    recipe: Recipe, splits: Splits, seed: int, folder: Path, *, data: str = "", terms: str = ""
+) -> Run:
     """Train a model into a folder. A finished run is reused, and an interrupted one resumed.
 
     Args:
@@ -75,7 +77,10 @@ def train(recipe: Recipe, splits: Splits, seed: int, folder: Path, *, data: str 
     val_scores, test_scores = predictor.scores(val), predictor.scores(to_inputs(splits.test))
     run.write_predictions(
         (side, sample, score)
-        for side, part, scores in ((Split.VAL, splits.val, val_scores), (Split.TEST, splits.test, test_scores))
+        for side, part, scores in (
+            (Split.VAL, splits.val, val_scores),
+            (Split.TEST, splits.test, test_scores),
+        )
         for sample, score in zip(part, scores.tolist(), strict=True)
     )
     about = {
@@ -91,12 +96,16 @@ def train(recipe: Recipe, splits: Splits, seed: int, folder: Path, *, data: str 
         model.save(scratch)
         add_to_zip(scratch, card)
     plot_curves({recipe.name: run.history()}, folder / "curves.png")
-    run.finish({"key": key, **about, "threshold": card.threshold, "calibration": asdict(card.calibration)})
+    run.finish(
+        {"key": key, **about, "threshold": card.threshold, "calibration": asdict(card.calibration)}
+    )
     shutil.rmtree(run.work)
     return run
 
 
-def _trainable_part(model: keras.Model, recipe: Recipe, device: Device) -> tuple[keras.Model, ToInputs]:
+def _trainable_part(
+    model: keras.Model, recipe: Recipe, device: Device
+) -> tuple[keras.Model, ToInputs]:
     """What takes gradients, ending at the logit, and how faces become its inputs."""
     if recipe.frozen:
         backbone = FrozenBackbone(model, recipe.crop, device)
@@ -104,7 +113,9 @@ def _trainable_part(model: keras.Model, recipe: Recipe, device: Device) -> tuple
     return score_model(model), partial(Inputs.of_crops, crop=recipe.crop)
 
 
-def _boost(model: keras.Model, network: keras.Model, training: Inputs, run: Run, seed: int, device: Device) -> tuple[keras.Model, Predictor]:
+def _boost(
+    model: keras.Model, network: keras.Model, training: Inputs, run: Run, seed: int, device: Device
+) -> tuple[keras.Model, Predictor]:
     """Put trees on the features, in float32: a rounded feature would cross their splits."""
     from common.nn.trees import fit_trees, with_trees
 
@@ -116,8 +127,18 @@ def _boost(model: keras.Model, network: keras.Model, training: Inputs, run: Run,
     return boosted, Predictor(scorer, "float32", gpu=device.is_gpu)
 
 
-def _card(recipe: Recipe, splits: Splits, train_labels: NDArray[Any], val_labels: NDArray[Any], val_scores: NDArray[Any], about: dict[str, Any], terms: str) -> Card:
-    calibration = Calibration.fit(val_labels, val_scores, imbalance.fake_share(train_labels, recipe.imbalance))
+def _card(
+    recipe: Recipe,
+    splits: Splits,
+    train_labels: NDArray[Any],
+    val_labels: NDArray[Any],
+    val_scores: NDArray[Any],
+    about: dict[str, Any],
+    terms: str,
+) -> Card:
+    calibration = Calibration.fit(
+        val_labels, val_scores, imbalance.fake_share(train_labels, recipe.imbalance)
+    )
     threshold = calibration.threshold(recipe.miss_cost)
     reals = val_scores[val_labels == 0]
     return Card(

@@ -23,7 +23,9 @@ _CHUNK = 2048  # rows in memory at a time, as floats
 _NUDGE = 2e-5
 
 
-def fit_trees(features: Iterable[NDArray[np.float32]], labels: NDArray[Any], scratch: Path, seed: int = 0) -> xgboost.Booster:
+def fit_trees(
+    features: Iterable[NDArray[np.float32]], labels: NDArray[Any], scratch: Path, seed: int = 0
+) -> xgboost.Booster:
     """Fit the paper's trees, holding a byte for each feature; the floats go to ``scratch``."""
     with tempfile.TemporaryFile(dir=scratch) as file:
         for batch in features:
@@ -80,7 +82,13 @@ def compile_trees(features: KerasTensor, booster: xgboost.Booster) -> KerasTenso
     return _fixed(reached, np.array(values)[:, None], np.array([base]), LOGITS)
 
 
-def _fixed(x: KerasTensor, kernel: NDArray[Any], bias: NDArray[Any], name: str, activation: str | None = None) -> KerasTensor:
+def _fixed(
+    x: KerasTensor,
+    kernel: NDArray[Any],
+    bias: NDArray[Any],
+    name: str,
+    activation: str | None = None,
+) -> KerasTensor:
     layer = layers.Dense(len(bias), activation, trainable=False, dtype="float32", name=name)
     y = layer(x)
     layer.set_weights([kernel, bias])
@@ -102,5 +110,7 @@ class _Rows(xgboost.DataIter):
         start = self._file.tell() // (4 * self._width)
         data = np.frombuffer(self._file.read(4 * self._width * _CHUNK), np.float32)
         if data.size:
-            input_data(data=data.reshape(-1, self._width), label=self._labels[start : start + _CHUNK])
+            input_data(
+                data=data.reshape(-1, self._width), label=self._labels[start : start + _CHUNK]
+            )
         return bool(data.size)

@@ -25,7 +25,9 @@ def whiten_start(model: keras.Model, training: Inputs, seed: int) -> None:
     logits.assign(np.zeros(logits.shape))
     first, *others = (layer for layer in model.layers if isinstance(layer, keras.layers.Conv2D))
     for layer in others:
-        layer.kernel.assign(keras.initializers.HeNormal(int(random.integers(2**31)))(layer.kernel.shape))
+        layer.kernel.assign(
+            keras.initializers.HeNormal(int(random.integers(2**31)))(layer.kernel.shape)
+        )
 
     taps = first.kernel.shape[0]
     to_first = keras.Model(model.input, first.input)
@@ -33,7 +35,9 @@ def whiten_start(model: keras.Model, training: Inputs, seed: int) -> None:
     for batch, _ in training.batches(in_batches(random.permutation(len(training))[:_FACES], 32)):
         faces = to_first(keras.ops.cast(batch, "float32")).numpy()
         for top, left in random.integers(faces.shape[1] - taps, size=(_PATCHES_PER_FACE, 2)):
-            patches.append(faces[:, top : top + taps, left : left + taps].reshape(len(faces), -1).copy())
+            patches.append(
+                faces[:, top : top + taps, left : left + taps].reshape(len(faces), -1).copy()
+            )
     rows = np.concatenate(patches)
     variances, axes = np.linalg.eigh(np.cov(rows, rowvar=False))
     filters = axes / np.sqrt(variances + _FLOOR) @ random.normal(size=(len(axes), first.filters))

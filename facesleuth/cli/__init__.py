@@ -3,7 +3,9 @@
 from facesleuth.cli import analyse, data, models
 from facesleuth.cli.shell import launch, new_app
 
-app = new_app(help="Tell AI-generated and tampered face photos from real ones.", no_args_is_help=True)
+app = new_app(
+    help="Tell AI-generated and tampered face photos from real ones.", no_args_is_help=True
+)
 
 for panel, commands in {
     "Photos": (analyse.scan, analyse.cam),

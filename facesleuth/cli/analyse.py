@@ -25,7 +25,9 @@ def scan(
     model: Annotated[
         Path | None, Option(help="A .keras or .onnx model.", envvar="FACESLEUTH_MODEL")
     ] = None,
-    out: Annotated[Path | None, Option(help="A .jsonl or .csv file. A scan resumes from it.")] = None,
+    out: Annotated[
+        Path | None, Option(help="A .jsonl or .csv file. A scan resumes from it.")
+    ] = None,
     html: Annotated[Path | None, Option(help="A report in which to review the photos.")] = None,
     crop: CropName = None,
     scheduler: Annotated[str | None, Option(metavar="ADDRESS", help="A Dask scheduler.")] = None,
@@ -53,7 +55,9 @@ def scan(
     detector = Detector(model, crop=crop)
     summary = scan(paths, detector, out=out, html=html, scheduler=scheduler, on_result=show)
     if highest:
-        rows = [(f"{r.verdict}", f"{r.p_fake:.3f}", f"{r.score:+.2f}", f"{r.path}") for r in highest]
+        rows = [
+            (f"{r.verdict}", f"{r.p_fake:.3f}", f"{r.score:+.2f}", f"{r.path}") for r in highest
+        ]
         print_table(("verdict", "p_fake", "score", "path"), rows)
     say(str(summary))
 
@@ -62,7 +66,9 @@ def cam(
     paths: Photos,
     model: Model,
     out: Annotated[Path, Option(help="The folder for the pictures.")],
-    method: Annotated[Method | None, Option(help="By default exact, where the model has it.")] = None,
+    method: Annotated[
+        Method | None, Option(help="By default exact, where the model has it.")
+    ] = None,
     layer: Annotated[str | None, Option(help="The layer for --method grad.")] = None,
     sheet: Annotated[bool, Option("--sheet", help="Draw contact sheets.")] = False,
     crop: CropName = None,

@@ -20,15 +20,20 @@ def train(
     data: Data,
     out: Annotated[Path, Option(help="The run's folder. A killed run resumes from it.")],
     epochs: Annotated[int | None, Option(min=1)] = None,
-    profile: Annotated[Profile | None, Option(help="By default, paper on a GPU and else cpu.")] = None,
+    profile: Annotated[
+        Profile | None, Option(help="By default, paper on a GPU and else cpu.")
+    ] = None,
     folds: Annotated[int, Option(min=1, help="Cross-validate over this many folds.")] = 1,
     seed: Annotated[int, Option(min=0, max=2**32 - 1)] = 0,
     batch_size: Annotated[int | None, Option(min=2)] = None,
     learning_rate: float | None = None,
-    miss_cost: Annotated[float | None, Option(help="A missed fake's cost, in false alarms.")] = None,
+    miss_cost: Annotated[
+        float | None, Option(help="A missed fake's cost, in false alarms.")
+    ] = None,
     channels: Annotated[str | None, Option(help="Any three of R,G,B,H,S,V,Y,Cb,Cr.")] = None,
     se: Annotated[
-        Literal["entry", "middle", "exit", "none"] | None, Option(help="Xception's attention block.")
+        Literal["entry", "middle", "exit", "none"] | None,
+        Option(help="Xception's attention block."),
     ] = None,
     weights: Annotated[str | None, Option(help="A backbone's .safetensors file, or none.")] = None,
     terms: Annotated[str, Option(help="The data's terms of use, for the model's card.")] = "",
@@ -38,7 +43,12 @@ def train(
     from facesleuth.train import train_on
 
     recipe_named(recipe)  # a slip of the keys should not wait for TensorFlow
-    settings = {"epochs": epochs, "batch_size": batch_size, "learning_rate": learning_rate, "miss_cost": miss_cost}
+    settings = {
+        "epochs": epochs,
+        "batch_size": batch_size,
+        "learning_rate": learning_rate,
+        "miss_cost": miss_cost,
+    }
     arguments = {"channels": channels, "se": se, "weights": weights}
     chosen = replace(
         recipe_named(recipe, profile or default_profile()),
@@ -53,12 +63,18 @@ def evaluate(
     model: Model,
     as_json: AsJson = False,
     plots: Annotated[Path | None, Option(help="A folder for ROC and other plots.")] = None,
-    by: Annotated[list[str] | None, Option(help="Break down by source, or a manifest's column.")] = None,
+    by: Annotated[
+        list[str] | None, Option(help="Break down by source, or a manifest's column.")
+    ] = None,
     jpeg: Annotated[list[int] | None, Option(help="Also measure at this JPEG quality.")] = None,
     downscale: Annotated[list[int] | None, Option(help="Also measure at this longer side.")] = None,
     split: Annotated[Split | None, Option(help="By default test, if DATA has one.")] = None,
-    label: Annotated[Literal["real", "fake"] | None, Option(help="For a folder of one class.")] = None,
-    include_seen: Annotated[bool, Option("--include-seen", help="Count training photos too.")] = False,
+    label: Annotated[
+        Literal["real", "fake"] | None, Option(help="For a folder of one class.")
+    ] = None,
+    include_seen: Annotated[
+        bool, Option("--include-seen", help="Count training photos too.")
+    ] = False,
     crop: CropName = None,
 ) -> None:
     """Measure a model on labelled photos."""
@@ -94,7 +110,9 @@ def calibrate(
     real_photos: Annotated[Path, Argument(help="A folder of real photos, or DATA with fakes too.")],
     out: Annotated[Path, Option(help="The calibrated model.")],
     false_alarms: Annotated[float, Option(help="The share of real photos to flag.")] = 0.01,
-    fake_share: Annotated[float | None, Option(help="The share of fakes that p_fake assumes.")] = None,
+    fake_share: Annotated[
+        float | None, Option(help="The share of fakes that p_fake assumes.")
+    ] = None,
     crop: CropName = None,
     force: Force = False,
 ) -> None:
@@ -103,7 +121,9 @@ def calibrate(
     from facesleuth.detector import Detector
 
     detector = Detector(model, crop=crop)
-    card = calibrate(detector, real_photos, out, false_alarms=false_alarms, fake_share=fake_share, force=force)
+    card = calibrate(
+        detector, real_photos, out, false_alarms=false_alarms, fake_share=fake_share, force=force
+    )
     printing.print_card(out, card)
 
 

@@ -19,10 +19,17 @@ _COLUMNS = ("accuracy", "recall", "false_alarm_rate", "auc")
 
 def print_evaluation(found: "Evaluation") -> None:
     c = found.metrics.confusion
-    print(f"{c.reals:,} real and {c.fakes:,} fake photos{f' of the {found.split} split' if found.split else ''}")
+    print(
+        f"{c.reals:,} real and {c.fakes:,} fake photos{f' of the {found.split} split' if found.split else ''}"
+    )
     estimates = found.metrics.estimates().items()
-    print_table(("metric", "value (95% interval)"), [(_title(name), str(e)) for name, e in estimates if e])
-    counts = [("fake", c.true_positives, c.false_negatives), ("real", c.false_positives, c.true_negatives)]
+    print_table(
+        ("metric", "value (95% interval)"), [(_title(name), str(e)) for name, e in estimates if e]
+    )
+    counts = [
+        ("fake", c.true_positives, c.false_negatives),
+        ("real", c.false_positives, c.true_negatives),
+    ]
     print_table(("label", "flagged", "no_sign"), [list(map(str, row)) for row in counts])
     for title, parts in (*found.by.items(), ("degradation", found.degraded)):
         if parts:
@@ -69,7 +76,9 @@ def print_installation() -> None:
     from facesleuth import __version__
     from facesleuth.recipes import all_recipes, default_profile
 
-    print(f"facesleuth {__version__}, Keras {version('keras')}, ONNX Runtime {version('onnxruntime')}")
+    print(
+        f"facesleuth {__version__}, Keras {version('keras')}, ONNX Runtime {version('onnxruntime')}"
+    )
     print(f"device: {find_device()}\nprofile: {default_profile()}\ncache: {cache_folder()}")
     recipes = all_recipes(default_profile()).values()
     rows = [(r.name, str(r.crop), str(r.epochs), r.augmentation, r.imbalance) for r in recipes]
@@ -78,7 +87,11 @@ def print_installation() -> None:
 
 def _print_parts(title: str, parts: Mapping[str, "Metrics"]) -> None:
     rows = [
-        [name, f"{m.confusion.reals + m.confusion.fakes:,}", *(str(getattr(m, c) or "") for c in _COLUMNS)]
+        [
+            name,
+            f"{m.confusion.reals + m.confusion.fakes:,}",
+            *(str(getattr(m, c) or "") for c in _COLUMNS),
+        ]
         for name, m in parts.items()
     ]
     print_table((title, "photos", *map(_title, _COLUMNS)), rows)

@@ -46,7 +46,9 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
     from rich.console import Console
     from rich.table import Column, Table
 
-    table = Table(*(Column(name, overflow="fold") for name in header), box=box.SIMPLE_HEAD, pad_edge=False)
+    table = Table(
+        *(Column(name, overflow="fold") for name in header), box=box.SIMPLE_HEAD, pad_edge=False
+    )
     for row in rows:
         table.add_row(*map(printable, row))
     width = None if sys.stdout.isatty() else 400

@@ -31,7 +31,9 @@ def check_against(model: keras.Model, run: Callable[[NDArray[np.float32]], Any])
     # Rounding can send one picture the other way at a tree's split.
     allowed = int(has_trees(model))
     if (~(errors <= _TOLERANCE * (1 + np.abs(expected).max(axis=1)))).sum() > allowed:
-        raise InputError(f"The export differs from Keras by {errors.max():.3g}, so it was not kept.")
+        raise InputError(
+            f"The export differs from Keras by {errors.max():.3g}, so it was not kept."
+        )
     return float(errors.max())
 
 

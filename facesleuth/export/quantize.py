@@ -50,7 +50,9 @@ def quantize(source: Path, card: Card, splits: Splits, out: Path) -> Loss:
         _write(source, _Faces(calibration, card.crop), spared, out)
         after = _scores(out, check, card.crop)
         changed = (before > card.threshold) != (after > card.threshold)
-        loss = Loss(auc(labels, before).value - auc(labels, after).value, changed.mean(), len(check))
+        loss = Loss(
+            auc(labels, before).value - auc(labels, after).value, changed.mean(), len(check)
+        )
         say(f"With {spared} convolutions spared: {loss}.")
         if loss.acceptable:
             return loss

@@ -28,7 +28,10 @@ def write_onnx(model: keras.Model, path: Path) -> float:
     outputs = {PROBABILITIES: model.output, SCORE: fake_logit(model)}
     metadata = {FLOAT32: "trees"} if has_trees(model) else {}
     if has_exact_cam(model):
-        outputs["cam"], grid, _ = exact_cam(model)
+        outputs["cam"], grid, bias = exact_cam(model)
+        # The same logit. OpenVINO keeps this sum in float32, but rounds a dense layer's
+        # output to bfloat16, in which scores would tie.
+        outputs[SCORE] = keras.ops.sum(outputs["cam"], axis=(1, 2))[:, None] + bias
         metadata[GRID] = json.dumps(astuple(grid))
     whole = keras.Model(model.input, outputs)
     signature = [tf.TensorSpec(model.input.shape, tf.float32, "photo")]

@@ -1,7 +1,5 @@
 """Keras -> SavedModel and LiteRT. Both give the probabilities, as the Keras model does."""
 
-import contextlib
-import io
 import tempfile
 from pathlib import Path
 from typing import Any
@@ -11,7 +9,7 @@ import tensorflow as tf
 from numpy.typing import NDArray
 
 from common.card import KEY, Card, add_to_zip
-from common.nn.layers import PROBABILITIES, SCORE, fake_logit, score_model
+from common.nn.layers import SCORE, score_model
 from facesleuth.export.check import check_against
 
 

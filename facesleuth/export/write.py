@@ -72,7 +72,13 @@ def _check_target(out: Path, file: ModelFile, kind: Format, force: bool) -> None
         raise InputError(f"{out} is the model itself. Choose another --out.")
     if out.is_dir():
         names = {entry.name for entry in out.iterdir()}
-        if kind is not Format.SAVED_MODEL or not names <= _SAVED_MODEL or (names and "saved_model.pb" not in names):
-            raise InputError(f"{out} is a folder that the export would destroy. Choose another --out.")
+        if (
+            kind is not Format.SAVED_MODEL
+            or not names <= _SAVED_MODEL
+            or (names and "saved_model.pb" not in names)
+        ):
+            raise InputError(
+                f"{out} is a folder that the export would destroy. Choose another --out."
+            )
         force = force or not names
     refuse_existing(out, force)

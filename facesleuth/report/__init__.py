@@ -36,12 +36,16 @@ def check_target(path: Path, rows: Path | None = None) -> None:
                 raise InputError(f"{path} is not a facesleuth report, so it is left alone.")
 
 
-def write_report(results: Sequence[Result], summary: Summary, detector: Detector, path: Path) -> None:
+def write_report(
+    results: Sequence[Result], summary: Summary, detector: Detector, path: Path
+) -> None:
     ranked = sorted(results, key=lambda result: (result.score is None, -(result.score or 0)))
     sides = [next((side for most, side in _THUMBNAILS if n < most), 0) for n in range(len(ranked))]
     pictures = map_threads(lambda job: pictures_of(*job), zip(ranked, sides, strict=True))
     grid, copies = detector.file.grid, _copies(ranked)
-    script, style = ((files(__name__) / f"report.{kind}").read_text("utf-8") for kind in ("js", "css"))
+    script, style = (
+        (files(__name__) / f"report.{kind}").read_text("utf-8") for kind in ("js", "css")
+    )
     environment = jinja2.Environment(loader=jinja2.PackageLoader(__name__, "."), autoescape=True)
     page = environment.get_template("report.html").stream(
         photos=[_photo(result, copies.get(n), detector) for n, result in enumerate(ranked)],
@@ -64,7 +68,9 @@ def _copies(results: Sequence[Result]) -> dict[int, int]:
     readable = [n for n, result in enumerate(results) if result.fingerprint]
     prints = [bytes.fromhex(results[n].fingerprint or "") for n in readable]
     sets = defaultdict(list)
-    for n, number in zip(readable, components(len(prints), near_pairs(prints)).tolist(), strict=True):
+    for n, number in zip(
+        readable, components(len(prints), near_pairs(prints)).tolist(), strict=True
+    ):
         sets[number].append(n)
     several = (members for members in sets.values() if len(members) > 1)
     return {n: number for number, members in enumerate(several, start=1) for n in members}
@@ -84,8 +90,12 @@ def _photo(result: Result, copies: int | None, detector: Detector) -> dict[str, 
     return {
         "path": printable(result.path or ""),
         "file": printable(os.path.abspath(result.path or "")),
-        **{name: getattr(result, name) for name in ("sha256", "status", "verdict", "p_fake", "score", "evidence")},
+        **{
+            name: getattr(result, name)
+            for name in ("sha256", "status", "verdict", "p_fake", "score", "evidence")
+        },
         "reason": printable(result.reason or ""),
-        "faces": faces + [{"box": face.box, "verdict": face.status} for face in result.unjudged_faces],
+        "faces": faces
+        + [{"box": face.box, "verdict": face.status} for face in result.unjudged_faces],
         "copies": copies,
     }

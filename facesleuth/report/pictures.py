@@ -23,7 +23,13 @@ def pictures_of(result: Result, side: int) -> list[dict[str, Any]]:
         box = np.array(result.faces[0].box).reshape(2, 2)
         reach = _CLOSE_UP * np.ptp(box, axis=0).max() / 2
         if 3 * reach < max(result.size):
-            left, top, right, bottom = (box.mean(axis=0) + [[-reach], [reach]]).clip(0, result.size).astype(int).ravel().tolist()
+            left, top, right, bottom = (
+                (box.mean(axis=0) + [[-reach], [reach]])
+                .clip(0, result.size)
+                .astype(int)
+                .ravel()
+                .tolist()
+            )
             regions.append((left, top, right, bottom))
     needed = side / max(np.subtract(regions[-1][2:], regions[-1][:2]))
     try:
@@ -33,7 +39,10 @@ def pictures_of(result: Result, side: int) -> list[dict[str, Any]]:
     except images.PhotoError:
         return []
     scale = photo.shape[1] / result.size[0]
-    return [{"region": region, "jpeg": _jpeg(photo, np.multiply(region, scale), side)} for region in regions]
+    return [
+        {"region": region, "jpeg": _jpeg(photo, np.multiply(region, scale), side)}
+        for region in regions
+    ]
 
 
 def _jpeg(photo: images.Pixels, region: Any, side: int) -> str:

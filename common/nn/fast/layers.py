@@ -45,7 +45,9 @@ class MatmulSeparableConv(layers.SeparableConv2D):
     """The pointwise half as a matrix product, whose gradient takes half as long."""
 
     def call(self, x: tf.Tensor) -> tf.Tensor:
-        x = tf.nn.depthwise_conv2d(x, tf.convert_to_tensor(self.depthwise_kernel), (1, 1, 1, 1), "SAME")
+        x = tf.nn.depthwise_conv2d(
+            x, tf.convert_to_tensor(self.depthwise_kernel), (1, 1, 1, 1), "SAME"
+        )
         _, rows, columns, channels = x.shape
         x = tf.reshape(x, (-1, channels)) @ tf.reshape(self.pointwise_kernel, (channels, -1))
         return tf.reshape(x, (-1, rows, columns, self.filters))
@@ -61,7 +63,12 @@ class FusedBatchNorm(layers.BatchNormalization):
         training = bool(training and self.trainable)
         stored = () if training else (self.moving_mean.value, self.moving_variance.value)
         y, mean, variance = tf.compat.v1.nn.fused_batch_norm(
-            x, self.gamma.value, self.beta.value, *stored, epsilon=self.epsilon, is_training=training
+            x,
+            self.gamma.value,
+            self.beta.value,
+            *stored,
+            epsilon=self.epsilon,
+            is_training=training,
         )
         if training and self.momentum < 1:
             count = tf.cast(tf.size(x) // x.shape[-1], tf.float32)

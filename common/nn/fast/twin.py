@@ -24,7 +24,14 @@ _TOLERATE_SPARE_CHANNELS = (
 )  # fmt: skip
 
 
-def make_twin(model: keras.Model, policy: str, *, gpu: bool = False, dropout: bool = True, momentum: float = 1.0) -> keras.Model:
+def make_twin(
+    model: keras.Model,
+    policy: str,
+    *,
+    gpu: bool = False,
+    dropout: bool = True,
+    momentum: float = 1.0,
+) -> keras.Model:
     """A fast copy of a float32 model.
 
     Args:
