@@ -38,6 +38,19 @@ class Schedule(StrEnum):
 
 
 @dataclass(frozen=True)
+class WarmStart:
+    """Attributes:
+    layer: The last of the early layers.
+    patch: The side of a patch, in pixels of the crop.
+    passes: How often each face gives a patch, for each epoch of the recipe.
+    """
+
+    layer: str
+    patch: int
+    passes: int
+
+
+@dataclass(frozen=True)
 class Recipe:
     """An ablation is ``dataclasses.replace(recipe, ...)``.
 
@@ -46,7 +59,7 @@ class Recipe:
         arguments: Its keyword arguments.
         learning_rate: Adam's, at its highest.
         frozen: Train only the head, on the backbone's cached output.
-        whiten: Start from filters fitted to the training faces' spectrum, not random ones.
+        warm_start: Train the early layers on patches first.
         miss_cost: What a missed fake costs, counted in false alarms. It sets the threshold.
     """
 
@@ -61,7 +74,7 @@ class Recipe:
     schedule: Schedule = Schedule.CONSTANT
     batch_size: int = 32
     frozen: bool = False
-    whiten: bool = False
+    warm_start: WarmStart | None = None
     miss_cost: float = 1.0
 
     def __post_init__(self) -> None:

@@ -59,6 +59,10 @@ class Run:
         return self.folder / "unfinished"
 
     @property
+    def state_path(self) -> Path:
+        return self.work / "state.npz"
+
+    @property
     def finished(self) -> bool:
         return (self.folder / "run.json").exists()
 

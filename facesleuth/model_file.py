@@ -77,24 +77,20 @@ class ModelFile:
         path = cache_folder() / f"models-{_GRAPH_VERSION}" / f"{digest.hexdigest()}.onnx"
         if not path.exists():
             say(f"Converting {self.path} for fast scoring. This is done once.")
+            model = self.keras_model
             from facesleuth.export.to_onnx import write_onnx
 
             with replacing(path) as scratch:
-                write_onnx(self.keras_model, scratch)
+                write_onnx(model, scratch)
         return path
 
     @cached_property
     def keras_model(self) -> "keras.Model":
         if not self.is_keras:
             raise InputError(f"This needs the .keras model, and {self.path} is not one.")
-        import keras
+        from common.nn.loading import load_model
 
-        try:
-            return keras.saving.load_model(self.path, compile=False)
-        except Exception as error:  # Keras passes on whatever its readers raise
-            raise InputError(
-                f"Keras cannot load {self.path}: {str(error).splitlines()[0]}"
-            ) from error
+        return load_model(self.path)
 
     def copy_with(self, card: Card, out: Path) -> None:
         """Write the same model with another card."""

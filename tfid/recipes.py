@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from common.faces import Crop
-from common.recipe import Augmentation, Imbalance, Profile, Recipe, Schedule
+from common.recipe import Augmentation, Imbalance, Profile, Recipe, Schedule, WarmStart
 
 CROP = Crop(256, margin=0.15)
 _IMAGENET_CROP = replace(CROP, size=224)
@@ -16,7 +16,12 @@ def recipes(profile: Profile) -> list[Recipe]:
     if profile is Profile.CPU:
         short = Schedule.COSINE
         tfid = replace(
-            tfid, epochs=12, learning_rate=2e-4, schedule=short, augmentation=Augmentation.FLIP
+            tfid,
+            epochs=4,
+            warm_start=WarmStart("maxpool_3", patch=86, passes=4),
+            learning_rate=2e-4,
+            schedule=short,
+            augmentation=Augmentation.FLIP,
         )
         vgg = replace(vgg, epochs=8, schedule=short, frozen=True)
         resnet = replace(resnet, epochs=30, learning_rate=1e-2, schedule=short, frozen=True)

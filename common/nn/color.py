@@ -47,7 +47,7 @@ def to_channels(photo: KerasTensor, channels: str | Sequence[str], low: float) -
     """The chosen channels of an RGB tensor in 0..255, each scaled to ``[low, 1]``."""
     names = parse_channels(channels)
     if names != RGB:
-        rgb = keras.Input(photo.shape[1:])
+        rgb = keras.Input((None, None, 3))
         r, g, b = ops.split(rgb, 3, axis=-1)
         planes = [channel(name, r, g, b) for name in names]
         planes = [

@@ -22,10 +22,9 @@ from common.runs import Epoch, Run, best_epoch
 
 def resume(trainer: Trainer, run: Run) -> list[Epoch]:
     """Restore the last finished epoch, if there is one, and return the history up to it."""
-    state = run.work / "state.npz"
-    if not state.exists():
+    if not run.state_path.exists():
         return []
-    history = [Epoch(*row) for row in json.loads(trainer.restore(state))]
+    history = [Epoch(*row) for row in json.loads(trainer.restore(run.state_path))]
     say(f"Resuming after epoch {len(history)}.")
     return history
 
@@ -65,7 +64,7 @@ def _keep(trainer: Trainer, predictor: Predictor, history: list[Epoch], run: Run
     if best is history[-1]:
         with replacing(_weights_path(run, best)) as scratch:
             np.savez(scratch, *predictor.weights)
-    trainer.save(run.work / "state.npz", json.dumps([astuple(epoch) for epoch in history]))
+    trainer.save(run.state_path, json.dumps([astuple(epoch) for epoch in history]))
     for path in set(run.work.glob("best-*.npz")) - {_weights_path(run, best)}:
         path.unlink()
     run.write_history(history)

@@ -21,12 +21,17 @@ _PREFETCH = 2  # batches; a bound, where autotuning would take half the memory
 
 @dataclass(frozen=True)
 class Inputs:
-    """Labelled arrays of one shape, each at the end of a file: crops, or cached features."""
+    """Labelled arrays of one shape, each at the end of a file: crops, or cached features.
+
+    Attributes:
+        patch: If given, each crop yields only a square of this side, at a random place.
+    """
 
     paths: tf.Tensor
     labels: NDArray[np.int64]
     shape: tuple[int, ...]
     dtype: tf.DType
+    patch: int | None = None
 
     @classmethod
     def of_files(
@@ -50,11 +55,15 @@ class Inputs:
         """Pairs of inputs and labels: one batch for each row of a matrix of positions."""
         size = math.prod(self.shape) * self.dtype.size
 
-        def read(path: tf.Tensor, label: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
+        def read(path: tf.Tensor, label: tf.Tensor, n: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
             data = tf.io.decode_raw(
                 tf.strings.substr(tf.io.read_file(path), -size, size), self.dtype
             )
-            return tf.reshape(data, self.shape), label
+            data = tf.reshape(data, self.shape)
+            if side := self.patch:
+                place = tf.stack([tf.constant(~seed, tf.int64), n])
+                data = tf.image.stateless_random_crop(data, (side, side, 3), place)
+            return data, label
 
         def vary(
             step: tf.Tensor, batch: tuple[tf.Tensor, tf.Tensor]
@@ -64,8 +73,9 @@ class Inputs:
             ), batch[1]
 
         order = rows.ravel()
+        columns = tf.gather(self.paths, order), self.labels[order], np.arange(len(order))
         return (
-            tf.data.Dataset.from_tensor_slices((tf.gather(self.paths, order), self.labels[order]))
+            tf.data.Dataset.from_tensor_slices(columns)
             .map(read, num_parallel_calls=8)
             .batch(rows.shape[1], drop_remainder=True)
             .enumerate()

@@ -1,6 +1,7 @@
 """Gradient steps on a model's twin, on one device or many, with a state that can be saved."""
 
 import math
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -24,11 +25,18 @@ _WARM_UP = 0.1  # of all steps
 class Trainer:
     """Trains a model that ends at its logit.
 
-    The loop is ours because Keras 3's ``fit`` does not run on several machines.
+    The loop is ours because Keras 3's ``fit`` does not run on several machines. The
+    optimiser is Adam, unless a function from a learning rate to another is given.
     """
 
     def __init__(
-        self, model: keras.Model, recipe: Recipe, inputs: Inputs, seed: int, device: Device
+        self,
+        model: keras.Model,
+        recipe: Recipe,
+        inputs: Inputs,
+        seed: int,
+        device: Device,
+        optimizer: Callable[[Any], keras.Optimizer] | None = None,
     ) -> None:
         self._recipe, self._inputs, self._seed, self._strategy = (
             recipe,
@@ -43,7 +51,9 @@ class Trainer:
         with self._strategy.scope():
             self._twin = make_twin(model, device.policy, gpu=device.is_gpu)
             adam = FusedAdam if self._replicas == 1 else keras.optimizers.Adam
-            self._optimizer = adam(_learning_rate(recipe, self.steps * recipe.epochs))
+            self._optimizer = (optimizer or adam)(
+                _learning_rate(recipe, self.steps * recipe.epochs)
+            )
             if device.policy == "mixed_float16":
                 self._optimizer = keras.optimizers.LossScaleOptimizer(self._optimizer)
             self._optimizer.build(self._twin.trainable_variables)
@@ -53,7 +63,7 @@ class Trainer:
     def weights(self) -> Weights:
         return list(self._twin.get_weights())
 
-    def run_epoch(self, epoch: int) -> tuple[float, float]:
+    def run_epoch(self, epoch: int, title: str = "Epoch") -> tuple[float, float]:
         """Train for one epoch, counted from 1, and return its mean loss and accuracy."""
         rows = self._rows(epoch)
 
@@ -66,7 +76,7 @@ class Trainer:
             return self._inputs.batches(own, self._recipe.augmentation, seed)
 
         batches = iter(self._strategy.distribute_datasets_from_function(share))
-        title = f"Epoch {epoch} of {self._recipe.epochs}"
+        title = f"{title} {epoch} of {self._recipe.epochs}"
         steps = track(
             range(self.steps), title, self.steps * self._recipe.epochs, self.steps * (epoch - 1)
         )

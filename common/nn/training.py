@@ -23,7 +23,7 @@ from common.nn.layers import FEATURES, score_model
 from common.nn.pipeline import Inputs
 from common.nn.predictor import Predictor
 from common.nn.trainer import Trainer
-from common.nn.whitening import whiten_start
+from common.nn.warm_start import warm_start
 from common.plots import plot_curves
 from common.progress import say
 from common.recipe import Imbalance, Recipe
@@ -58,8 +58,8 @@ def train(
     model = recipe.build()
     network, to_inputs = _trainable_part(model, recipe, device)
     training, val = to_inputs(splits.train), to_inputs(splits.val)
-    if recipe.whiten:
-        whiten_start(network, training, seed)
+    if not run.state_path.exists():
+        warm_start(network, recipe, training, seed, device)
     trainer = Trainer(network, recipe, training, seed, device)
     if not device.is_chief:
         for epoch in range(len(resume(trainer, run)), recipe.epochs):

@@ -50,14 +50,15 @@ def export(
             splits = split(prepare_data(quantize_on, [card.crop]).faces)
             found = str(quantize(file.onnx_path, card, splits, scratch))
         else:
+            loaded = file.keras_model
             from facesleuth.export import to_onnx, to_tensorflow
 
             if kind is Format.ONNX:
-                difference = to_onnx.write_onnx(file.keras_model, scratch)
+                difference = to_onnx.write_onnx(loaded, scratch)
             elif kind is Format.LITERT:
-                difference = to_tensorflow.write_litert(file.keras_model, card, scratch)
+                difference = to_tensorflow.write_litert(loaded, card, scratch)
             else:
-                difference = to_tensorflow.write_saved_model(file.keras_model, card, scratch)
+                difference = to_tensorflow.write_saved_model(loaded, card, scratch)
             found = f"it differs from Keras by at most {difference:.1g}"
         if card and kind is Format.ONNX:
             add_to_onnx(scratch, card, scratch)

@@ -41,7 +41,7 @@ def make_twin(
         dropout: False leaves the dropout layers out.
         momentum: That of every batch norm.
     """
-    pools = {} if gpu else _fusable_pools(model)
+    pools = {} if gpu else fusable_pools(model)
     widths = {} if gpu else _wider(model)
 
     def clone(layer: keras.Operation) -> keras.Operation:
@@ -96,7 +96,7 @@ def _has(layer: keras.Layer, **settings: object) -> bool:
     return all(getattr(layer, name) == value for name, value in settings.items())
 
 
-def _fusable_pools(model: keras.Model) -> dict[str, str]:
+def fusable_pools(model: keras.Model) -> dict[str, str]:
     """The names of the convolutions that feed nothing but a pool, with that pool's."""
     readers = Counter(id(x) for op in model.operations for x in keras.tree.flatten(op.input))
     convolutions = {

@@ -1,0 +1,53 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+READY := $(VENV)/.installed
+EXTRAS ?= dev$(if $(shell command -v nvidia-smi),$(comma)gpu)
+comma := ,
+
+GENERATED ?= $(DATA)
+TAMPERED ?= $(DATA)
+
+# $(call option,name,value) is --name 'value', or nothing. The shell leaves a quoted ~ alone.
+quoted = '$(subst ','\'',$(if $(filter ~/%,$(firstword $1)),$(subst ~/,$(HOME)/,$1),$1))'
+option = $(if $2,--$1 $(call quoted,$2))
+
+.DEFAULT_GOAL := help
+.PHONY: help install table4 data overfit figure8 test lint bench
+
+help: ## List these targets
+	@awk -F ':.*## ' '/^[a-z0-9]+:.*## / {printf "make %-9s %s\n", $$1, $$2}' Makefile
+
+install: $(READY) ## Install facesleuth into .venv; the other targets do this themselves
+
+table4: $(READY) ## Table 4 of both papers [DATA= | GENERATED= TAMPERED=] [PROFILE=paper|cpu]
+	@$(BIN)/python -m experiments.table4 $(call option,generated,$(GENERATED)) \
+		$(call option,tampered,$(TAMPERED)) $(call option,profile,$(PROFILE))
+
+data: $(READY) ## Download the stylegan and photoshop sets from Kaggle into data/
+	@$(BIN)/python -m experiments.data
+
+overfit: $(READY) ## Show that both models can learn 64 photos by heart [DATA=]
+	@$(BIN)/python -m experiments.overfit $(call option,data,$(DATA))
+
+figure8: $(READY) ## The TFID paper's Figure 8: MODEL= [DATA=]
+	@$(BIN)/python -m experiments.figure8 $(call option,model,$(MODEL)) $(call option,data,$(DATA))
+
+test: $(READY) ## Run the tests
+	$(BIN)/python -m pytest
+
+lint: $(READY) ## Run ruff, mypy and import-linter
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: $(READY) ## Time each feature beside its baseline [ONLY=scan,prepare] [DATA=] [MODELS=]
+	@$(BIN)/python -c 'import torch' 2>/dev/null || $(BIN)/pip install --quiet -e '.[bench]'
+	@$(BIN)/python -m experiments.benchmarks $(call option,only,$(ONLY)) \
+		$(call option,data,$(DATA)) $(call option,models,$(MODELS))
+
+$(READY): setup.cfg pyproject.toml
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/pip install --quiet --disable-pip-version-check -e '.[$(EXTRAS)]'
+	@touch $@

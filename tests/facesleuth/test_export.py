@@ -1,0 +1,81 @@
+import keras
+import numpy as np
+import onnxruntime
+import pytest
+import tensorflow as tf
+from ai_edge_litert.interpreter import Interpreter
+
+from common.errors import InputError
+from common.nn.trees import fit_trees, with_trees
+from experiments.sample import generated, scene
+from facesleuth import Detector
+from facesleuth.export import Format, quantize
+from facesleuth.export.check import check_against
+from facesleuth.export.write import export
+from tests.tiny import Tiny
+
+FACE = scene(0, size=64)[None].astype("f")
+
+
+def run_export(kind, path):
+    if kind is Format.ONNX:
+        return onnxruntime.InferenceSession(path).run(None, {"photo": FACE})[0]
+    if kind is Format.SAVED_MODEL:
+        return tf.saved_model.load(path).serve(FACE)
+    (output,) = Interpreter(str(path)).get_signature_runner()(photo=FACE).values()
+    return output
+
+
+@pytest.fixture(scope="module", params=["network", "trees"])
+def saved(request, tmp_path_factory):
+    keras.utils.set_random_seed(0)
+    folder, model = tmp_path_factory.mktemp("saved"), Tiny(flatten=True)
+    if request.param == "trees":
+        rows = np.random.default_rng(0).random((200, 1024), np.float32)
+        model = with_trees(model, fit_trees([rows], rows[:, 0] > 0.5, folder))
+    model.save(folder / "model.keras")
+    return folder / "model.keras", model(FACE).numpy()
+
+
+@pytest.mark.parametrize("kind", Format)
+def test_an_export_gives_the_output_of_keras(saved, kind, tmp_path):
+    export(saved[0], kind, tmp_path / "out", crop="64")
+    np.testing.assert_allclose(run_export(kind, tmp_path / "out"), saved[1], atol=1e-4)
+    assert [path.name for path in tmp_path.iterdir()] == ["out"]
+
+
+def test_the_check_catches_a_wrong_export():
+    model = Tiny()
+    with pytest.raises(InputError, match="differs from Keras"):
+        check_against(model, lambda batch: model(batch).numpy() + 0.02)
+
+
+def test_the_card_travels(onnx_model, detector):
+    assert Detector(onnx_model).card == detector.card
+
+
+def test_nothing_is_destroyed(run, tmp_path):
+    (tmp_path / "mine").write_text("notes")
+    with pytest.raises(InputError, match="--force"):
+        export(run.model_path, "onnx", tmp_path / "mine")
+    with pytest.raises(InputError, match="would destroy"):
+        export(run.model_path, "saved-model", tmp_path, force=True)
+    with pytest.raises(InputError, match="the model itself"):
+        export(run.model_path, "onnx", run.model_path, force=True)
+    assert (tmp_path / "mine").read_text() == "notes"
+
+
+def test_a_quantised_model_keeps_its_verdicts(run, data, tmp_path):
+    export(run.model_path, "onnx", tmp_path / "small.onnx", quantize_on=data)
+    assert b"QuantizeLinear" in (tmp_path / "small.onnx").read_bytes()
+    results = Detector(tmp_path / "small.onnx").scan_many([scene(700), generated(701)])
+    assert [result.verdict for result in results] == ["no_sign", "flagged"]
+
+
+def test_quantising_that_loses_accuracy_is_refused(run, data, tmp_path, monkeypatch):
+    monkeypatch.setattr(quantize, "read_crop", lambda *_: FACE[0], raising=True)
+    scores = iter([np.arange(10.0), *[-np.arange(10.0)] * 9])
+    monkeypatch.setattr(quantize, "_scores", lambda *_: next(scores))
+    with pytest.raises(InputError, match="costs this model too much"):
+        export(run.model_path, "onnx", tmp_path / "small.onnx", quantize_on=data)
+    assert list(tmp_path.iterdir()) == []
