@@ -63,6 +63,7 @@ def false_alarm_threshold(real_scores: NDArray[Any], rate: float) -> tuple[float
     if above < 1:
         raise InputError(
             f"{len(real_scores):,} real faces are too few for a false-alarm rate of {rate:g}. "
-            f"Give at least {math.ceil(1 / rate - 1e-9) - 1:,}, and about {math.ceil(10 / rate):,} for a steady threshold."
+            f"Give at least {math.ceil(1 / rate - 1e-9) - 1:,}, "
+            f"and about {math.ceil(10 / rate):,} for a steady threshold."
         )
     return float(np.sort(real_scores)[-above]), above / gaps

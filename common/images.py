@@ -93,7 +93,7 @@ def digest(source: Source) -> str:
         with _explained():
             return hashlib.sha256(source.tobytes()).hexdigest()
     with _open_file(source) as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()  # type: ignore[arg-type]
+        return hashlib.file_digest(file, "sha256").hexdigest()  # type: ignore[call-overload]
 
 
 def decode(source: Source) -> Pixels:

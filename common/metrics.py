@@ -100,7 +100,7 @@ def proportion(hits: int, trials: int) -> Estimate | None:
 
 
 def auc(labels: NDArray[Any], scores: NDArray[Any]) -> Estimate:
-    """The area under the ROC curve, with Newcombe's score interval on Hanley and McNeil's variance."""
+    """The area under the ROC, with Newcombe's score interval on Hanley and McNeil's variance."""
     caught, alarms = (np.concatenate([[0], counts]) for counts in ranked_counts(labels, scores))
     fakes, reals = int(caught[-1]), int(alarms[-1])
     others = (fakes + reals) / 2 - 1

@@ -31,7 +31,7 @@ def scene(seed: int, *, size: int = 256, face: Pixels | None = None) -> Pixels:
     background = cv2.resize(blobs, (size, size), interpolation=cv2.INTER_CUBIC)
     scale = random.uniform(0.46, 0.56) * size / _WIDTH
     matrix = cv2.getRotationMatrix2D(_CENTRE, random.uniform(-8, 8), scale)
-    matrix[:, 2] += size * random.uniform(0.42, 0.58, 2) - _CENTRE
+    matrix[:, 2] = matrix[:, 2] + size * random.uniform(0.42, 0.58, 2) - _CENTRE
     oval = cv2.ellipse(np.zeros(face.shape[:2], np.float32), (_CENTRE, (270, 330), 0), 1, -1)
     alpha = cv2.warpAffine(cv2.GaussianBlur(oval, (0, 0), 6), matrix, (size, size))[..., None]
     head = cv2.warpAffine(face, matrix, (size, size)) * random.uniform(0.85, 1.1, 3)

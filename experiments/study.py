@@ -18,8 +18,9 @@ from facesleuth.train import audited_faces
 SEED = 0
 
 # Faces a second in training, on two cores with bfloat16.
-_SPEEDS = {"TFID": 50, "XceptionHSC": 50, "VGG16": 5, "SEResNet50": 12}
+_SPEEDS = {"TFID": 35, "XceptionHSC": 35, "VGG16": 5, "SEResNet50": 12}
 _FROZEN_SPEED, _SECONDS_TO_START = 400, 12
+_PATCH_COST = 1 / 7  # of a face
 
 
 @dataclass(frozen=True)
@@ -56,6 +57,8 @@ class Study:
         for recipe in recipes:
             speed = _SPEEDS[recipe.builder.partition(":")[2]]
             each = recipe.epochs / speed
+            if recipe.warm_start:
+                each *= 1 + recipe.warm_start.passes * _PATCH_COST
             if recipe.frozen:
                 each = recipe.epochs / _FROZEN_SPEED + 0.1 / speed  # the backbone's is shared
             total += _SECONDS_TO_START + faces * each / pace

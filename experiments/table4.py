@@ -112,7 +112,7 @@ def main(
     gpu = natural is Profile.PAPER
     seconds = hsc.seconds([hsc.recipe("xception-hsc")], gpu=gpu)
     seconds += FOLDS * tfid.seconds([tfid.recipe(name) for name in TFID_PAPER], gpu=gpu)
-    say(f"Expect about {math.ceil(seconds / 60):,} minutes, less any runs that {runs}/ holds.")
+    say(f"Expect about {math.ceil(seconds / 60):,} min, less any runs that {runs}/ holds.")
     hsc_table(hsc).publish(out / "table4-hsc")
     tfid_table(tfid, out).publish(out / "table4-tfid")
 

@@ -137,7 +137,8 @@ def _unseen(
         scored = scored.where(~seen)
     if split is Split.VAL and (tuned := int(scored.seen(card.tuned_on).sum())):
         notes.append(
-            f"{tuned:,} of these photos chose the model's epoch or threshold, so the figures flatter it."
+            f"{tuned:,} of these photos chose the model's epoch or threshold, "
+            "so the figures flatter it."
         )
         count += tuned
     return scored, count, notes

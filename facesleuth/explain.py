@@ -91,7 +91,8 @@ class Explainer:
             left = _GAP + n * (_SIDE + _GAP) + (_SIDE - tile.width) // 2
             panel.paste(tile, (left, _GAP + (_SIDE - tile.height) // 2))
         scores = f"{face.verdict}    p_fake {face.p_fake:.3f}    score {face.score:+.2f}"
-        caption = f"{scores}{'' if result.calibrated else '    uncalibrated'}\n{printable(result.path or '')[-110:]}"
+        scores += "" if result.calibrated else "    uncalibrated"
+        caption = f"{scores}\n{printable(result.path or '')[-110:]}"
         ImageDraw.Draw(panel).text((_GAP, _SIDE + _GAP + 5), caption, "black", _font())
         return panel
 

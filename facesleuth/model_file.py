@@ -73,7 +73,8 @@ class ModelFile:
         with self._archive() as archive:
             for name in ("config.json", "model.weights.h5"):
                 with archive.open(name) as member:
-                    hashlib.file_digest(member, lambda: digest)  # type: ignore[arg-type]
+                    while chunk := member.read(1 << 20):
+                        digest.update(chunk)
         path = cache_folder() / f"models-{_GRAPH_VERSION}" / f"{digest.hexdigest()}.onnx"
         if not path.exists():
             say(f"Converting {self.path} for fast scoring. This is done once.")

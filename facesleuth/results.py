@@ -74,7 +74,7 @@ class Result:
         fields = dict(row)
         if (version := fields.pop("format")) != FORMAT:
             raise ValueError(f"its format is {version}, and this facesleuth reads {FORMAT}")
-        typed = {
+        typed: dict[str, Any] = {
             "status": Status(row["status"]),
             "verdict": row["verdict"] and Verdict(row["verdict"]),
             "size": row["size"] and tuple(row["size"]),
@@ -125,7 +125,7 @@ class Summary:
 
     def _false_alarms(self, scored: int) -> str:
         if (rate := self.false_alarm_rate) is None:
-            return ". The scores are uncalibrated, so the false alarms are unknown: see 'facesleuth calibrate'"
+            return ". How many alarms are false is unknown until you run 'facesleuth calibrate'"
         if not self.flagged:
             return ""
         # The photos that passed stand for the real ones, of which they are 1 - rate.

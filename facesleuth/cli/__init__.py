@@ -1,5 +1,7 @@
 """The ``facesleuth`` command. Each subcommand imports what it needs, so ``--help`` is quick."""
 
+from collections.abc import Callable
+
 from facesleuth.cli import analyse, data, models
 from facesleuth.cli.shell import launch, new_app
 
@@ -7,11 +9,12 @@ app = new_app(
     help="Tell AI-generated and tampered face photos from real ones.", no_args_is_help=True
 )
 
-for panel, commands in {
+_PANELS: dict[str, tuple[Callable[..., None], ...]] = {
     "Photos": (analyse.scan, analyse.cam),
     "Data": (data.prepare, data.audit),
     "Models": (models.train, models.evaluate, models.calibrate, models.export, models.info),
-}.items():
+}
+for panel, commands in _PANELS.items():
     for command in commands:
         app.command(rich_help_panel=panel)(command)
 

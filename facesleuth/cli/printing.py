@@ -19,9 +19,8 @@ _COLUMNS = ("accuracy", "recall", "false_alarm_rate", "auc")
 
 def print_evaluation(found: "Evaluation") -> None:
     c = found.metrics.confusion
-    print(
-        f"{c.reals:,} real and {c.fakes:,} fake photos{f' of the {found.split} split' if found.split else ''}"
-    )
+    part = f" of the {found.split} split" if found.split else ""
+    print(f"{c.reals:,} real and {c.fakes:,} fake photos{part}")
     estimates = found.metrics.estimates().items()
     print_table(
         ("metric", "value (95% interval)"), [(_title(name), str(e)) for name, e in estimates if e]
@@ -55,9 +54,10 @@ def print_card(path: Path, card: "Card | None") -> None:
         print("card: none, so the model needs --crop and its scores are uncalibrated")
         return
     share, rate, training = card.calibration.fake_share, card.false_alarm_rate, dict(card.training)
+    cut = card.calibration.p_fake(card.threshold)
     lines = {
         "crop": card.crop,
-        "threshold": f"score {card.threshold:.3f}, p_fake {card.calibration.p_fake(card.threshold):.3f}",
+        "threshold": f"score {card.threshold:.3f}, p_fake {cut:.3f}",
         "false alarms": "unknown" if rate is None else f"{rate:.2%}, from {card.calibrated_on}",
         "p_fake": "uncalibrated" if share is None else f"calibrated for {share:.1%} fakes",
         **training.pop("recipe", {}),

@@ -1,4 +1,4 @@
-"""An ONNX graph in 8-bit integers: calibrated on the user's faces, and kept only if it is as good."""
+"""An ONNX graph in 8 bits: calibrated on the user's faces, and kept only if it is as good."""
 
 import logging
 from collections.abc import Iterator, Sequence
@@ -38,7 +38,7 @@ class Loss:
         return self.auc <= MAX_AUC_LOSS and self.changed <= MAX_CHANGED
 
     def __str__(self) -> str:
-        return f"AUC {-self.auc:+.4f} and {self.changed:.1%} of verdicts changed, on {self.faces:,} faces"
+        return f"AUC {-self.auc:+.4f}, and {self.changed:.1%} of {self.faces:,} verdicts changed"
 
 
 def quantize(source: Path, card: Card, splits: Splits, out: Path) -> Loss:

@@ -23,13 +23,8 @@ def pictures_of(result: Result, side: int) -> list[dict[str, Any]]:
         box = np.array(result.faces[0].box).reshape(2, 2)
         reach = _CLOSE_UP * np.ptp(box, axis=0).max() / 2
         if 3 * reach < max(result.size):
-            left, top, right, bottom = (
-                (box.mean(axis=0) + [[-reach], [reach]])
-                .clip(0, result.size)
-                .astype(int)
-                .ravel()
-                .tolist()
-            )
+            corners = np.add(box.mean(axis=0), [[-reach], [reach]]).clip(0, result.size)
+            left, top, right, bottom = corners.astype(int).ravel().tolist()
             regions.append((left, top, right, bottom))
     needed = side / max(np.subtract(regions[-1][2:], regions[-1][:2]))
     try:

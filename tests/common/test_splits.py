@@ -33,7 +33,7 @@ def test_folds_test_each_photo_once_and_never_part_a_group(seed):
     assert sorted(s.sha256 for p in parts for s in p.test) == sorted(s.sha256 for s in faces)
     for part in parts:
         a, b, c = ({s.record.group for s in side} for side in (part.train, part.val, part.test))
-        assert not (a & b or a & c or b & c)
+        assert len(a | b | c) == len(a) + len(b) + len(c)
         assert len(part.train) + len(part.val) + len(part.test) == len(faces)
 
 

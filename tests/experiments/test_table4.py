@@ -21,7 +21,7 @@ def test_a_bare_run_tabulates_its_runs_and_says_they_are_no_result(tmp_path, mon
     monkeypatch.setattr(Study, "seconds", lambda *_, gpu: 12)
     table4.main()
     printed = capsys.readouterr()
-    assert printed.err.startswith("Expect about 1 minute")
+    assert printed.err.startswith("Expect about 1 min,")
     assert printed.out.count("no result") == 2
     assert "99.10%" in printed.out
     areas = [roc_auc_score(*Run(folder).predictions()) for folder in tmp_path.glob("runs/vgg16-*")]

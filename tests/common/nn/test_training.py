@@ -84,7 +84,7 @@ def test_each_imbalance_method_trains_and_saves_what_it_scored(method, splits, t
     if method is Imbalance.XGBOOST:
         script = (
             "import sys, keras, numpy; model = keras.saving.load_model(sys.argv[1]);"
-            "model(numpy.zeros((1, 64, 64, 3))); assert not {'common', 'xgboost'} & set(sys.modules)"
+            "model(numpy.zeros((1, 64, 64, 3))); assert not {'common', 'xgboost'} & {*sys.modules}"
         )
         subprocess.run([sys.executable, "-I", "-c", script, run.model_path], check=True)
 
