@@ -53,17 +53,28 @@ def find_faces(photo: Pixels, *, every: bool = True) -> list[Face]:
         photo: An RGB photo. Its faces may lie sideways or upside down.
         every: False stops at the main face, which is the same either way.
     """
+    photo = np.ascontiguousarray(photo)
     scales = _scales(photo)
     coarse, fine = scales[:2], scales[2:]
     hits = _search(photo, coarse, [], every=every)
     hits = hits or _sideways(photo, coarse, _CERTAIN) or _second_look(photo, _CNN_LEVELS[0])
-    turned = _turn(photo, hits[0].turns if hits else 0)
+    turns, turned, hits = _upright(photo, coarse, hits, every=every)
     hits = _search(turned, fine, hits, every=every)
     hits = _search_finer(turned, max(scales), hits, every=every)
     if not hits:
         hits = _sideways(photo, scales[1:], _SURE) or _second_look(photo, _CNN_LEVELS[1], (0,))
-        turned = _turn(photo, hits[0].turns if hits else 0)
-    return [_face(turned, hit, hits[0].turns) for hit in (hits if every else hits[:1])]
+        turns, turned, hits = _upright(photo, scales, hits, every=every)
+    return [_face(turned, hit, turns) for hit in (hits if every else hits[:1])]
+
+
+def _upright(
+    photo: Pixels, scales: list[float], hits: list[_Hit], *, every: bool
+) -> tuple[int, Pixels, list[_Hit]]:
+    """Turn the photo as the hits say and search it anew, to get an upright one's crops."""
+    if not (hits and hits[0].turns):
+        return 0, photo, hits
+    turned = _turn(photo, hits[0].turns)
+    return hits[0].turns, turned, _search(turned, scales, [], every=every) or hits
 
 
 def _side(photo: Pixels) -> float:

@@ -50,13 +50,13 @@ class Heatmap:
 
 
 def occlusion(score: Callable[[Pixels], float], face: Pixels) -> Heatmap:
-    """How far the score falls when each cell is flattened to its mean colour. For any model."""
+    """How far the score falls when each cell is covered with the mean colour. For any model."""
     edges = np.linspace(0, len(face), _OCCLUSION_CELLS + 1).round().astype(int)
     values = np.full((_OCCLUSION_CELLS, _OCCLUSION_CELLS), score(face))
+    mean = face.mean(axis=(0, 1))
     for row, column in product(range(_OCCLUSION_CELLS), repeat=2):
         covered = face.copy()
-        cell = covered[edges[row] : edges[row + 1], edges[column] : edges[column + 1]]
-        cell[:] = cell.mean(axis=(0, 1))
+        covered[edges[row] : edges[row + 1], edges[column] : edges[column + 1]] = mean
         values[row, column] -= score(covered)
     step = len(face) / _OCCLUSION_CELLS
     return Heatmap(values, Grid((step - 1) / 2, step))

@@ -24,6 +24,8 @@ Outputs = dict[str, NDArray[Any]]
 
 FLOAT32 = "facesleuth.float32"  # in the metadata of a model that rounding would derail
 
+_first_call = threading.Lock()
+
 # Photos never leave the machine, and neither does anything else.
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 os.environ["OPENVINO_TELEMETRY_OPTOUT"] = "1"
@@ -99,10 +101,9 @@ class _OpenVino(Runtime):
 
         self._core = openvino.Core()
         self._model = self._core.read_model(path.read_bytes())
-        self._lock, self._local = threading.Lock(), threading.local()
+        self._local = threading.local()
         known = self._model.has_rt_info("framework")
-        entries = self._model.get_rt_info("framework").value if known else {}
-        self.metadata = {key: value.astype(str) for key, value in entries.items()}
+        self.metadata = self._model.get_rt_info("framework").value if known else {}
         self.input_shapes = [
             tuple(n.get_length() if n.is_static else None for n in each.partial_shape)
             for each in self._model.inputs
@@ -123,10 +124,13 @@ class _OpenVino(Runtime):
         return self._core.compile_model(self._model, "CPU", settings)
 
     def __call__(self, face: Pixels) -> Outputs:
-        if not hasattr(self._local, "request"):
-            with self._lock:
-                self._local.request = self._compiled.create_infer_request()
-        request = self._local.request
+        if hasattr(self._local, "request"):
+            return self._infer(self._local.request, face)
+        with _first_call:  # two threads deadlock if both reach OpenVINO's first use of NumPy
+            self._local.request = self._compiled.create_infer_request()
+            return self._infer(self._local.request, face)
+
+    def _infer(self, request: Any, face: Pixels) -> Outputs:
         request.get_input_tensor().data[0] = face
         request.infer(share_outputs=True)
         return {

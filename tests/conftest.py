@@ -75,7 +75,7 @@ def fresh(tmp_path):
 def cli():
     def call(*arguments, status=0, **options):
         command = [sys.executable, "-m", "facesleuth", *map(str, arguments)]
-        done = subprocess.run(command, capture_output=True, text=True, **options)
+        done = subprocess.run(command, capture_output=True, text=True, timeout=180, **options)
         assert "Traceback" not in done.stderr, done.stderr
         assert done.returncode == status, done.stderr
         return done

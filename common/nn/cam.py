@@ -44,7 +44,7 @@ def grad_cam(model: keras.Model, face: Pixels, layer: str | None = None) -> Heat
     choices = {
         each.name: each.output
         for each in model.layers
-        if len(each.output.shape) == 4 and each.output.shape[1] > 1 and each.output.shape[3] > 3
+        if len(each.output.shape) == 4 and each.output.shape[3] > 3 and each.output.shape[1] > 1
     }
     if layer is None:
         fine = [name for name, maps in choices.items() if maps.shape[1] >= _GRAD_CAM_CELLS]

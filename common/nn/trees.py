@@ -75,7 +75,7 @@ def compile_trees(features: KerasTensor, booster: xgboost.Booster) -> KerasTenso
     base = logit(float(learner["learner_model_param"]["base_score"].strip("[]")))
 
     chosen = ops.take(features, columns, axis=1)
-    beyond = layers.Normalization(mean=cuts, variance=[1.0] * len(cuts), name="tree_splits")(chosen)
+    beyond = layers.Rescaling(1.0, [-cut for cut in cuts], name="tree_splits")(chosen)
     goes_left = ops.cast(beyond < 0.0, "float32")
     # This sum reaches 1 only where every left turn holds and no right turn goes left.
     reached = _fixed(goes_left, signs, 1 - (signs > 0).sum(axis=0), "tree_leaves", "relu")

@@ -21,7 +21,8 @@ def run_export(kind, path):
     if kind is Format.ONNX:
         return onnxruntime.InferenceSession(path).run(None, {"photo": FACE})[0]
     if kind is Format.SAVED_MODEL:
-        return tf.saved_model.load(path).serve(FACE)
+        loaded = tf.saved_model.load(path)
+        return loaded.serve(FACE)
     (output,) = Interpreter(str(path)).get_signature_runner()(photo=FACE).values()
     return output
 
