@@ -64,6 +64,7 @@ class Csv(Layout):
             name: cell or None for name, cell in zip(self._NAMES, cells, strict=True)
         }
         row |= {name: json.loads(row[name] or "null") for name in (*self._JSON, *self._NUMBERS)}
+        row["reason"] = row["reason"] and from_printable(row["reason"])
         return Result.from_json({**row, "path": str(Path(from_printable(row["path"])))})
 
 

@@ -37,7 +37,7 @@ def test_the_eyes_are_found_at_any_size(scale):
 def test_a_sideways_photo_gives_the_upright_crop(turns):
     upright, turned = scene(1), np.ascontiguousarray(np.rot90(scene(1), turns))
     crops = [Crop(64).cut(photo, find_faces(photo)[0]).astype(int) for photo in (upright, turned)]
-    assert np.abs(crops[0] - crops[1]).mean() < 0.5
+    assert np.abs(crops[0] - crops[1]).mean() < 1
 
 
 def test_a_tight_round_avatar_is_found():

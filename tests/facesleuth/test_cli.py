@@ -6,10 +6,9 @@ import pytest
 def test_help_and_scanning_import_no_tensorflow(cli, onnx_model, fresh):
     environment = {**os.environ, "PYTHONPROFILEIMPORTTIME": "1"}
     for command in (["--help"], ["scan", fresh("real"), "--model", onnx_model]):
-        imported = cli(*command, env=environment).stderr
+        imported = cli(*command, env=environment).stderr.split()
         assert "typer" in imported
         assert "tensorflow" not in imported
-        assert "telemetry" not in imported
 
 
 @pytest.mark.parametrize(

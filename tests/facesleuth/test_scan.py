@@ -89,7 +89,7 @@ def test_odd_names_stay_text_and_resume(detector, fresh, tmp_path, monkeypatch, 
         "@a.jpg",
         'a,"b"\n.jpg',
         os.fsdecode(b"caf\xe9.jpg"),
-        r"a\x41.jpg",
+        r"a\xe9.jpg",
     ]
     for each in names:
         shutil.copy("1000.jpg", each)
