@@ -8,7 +8,7 @@ import numpy as np
 import tensorflow as tf
 from numpy.typing import NDArray
 
-from common.nn.fast.twin import Weights, assign, make_twin
+from common.nn.fast.twin import Weights, assign, make_twin, weights_as_used
 from common.nn.pipeline import Inputs, in_batches
 
 _BATCH = 32
@@ -22,7 +22,7 @@ class Predictor:
 
     @property
     def weights(self) -> Weights:
-        return list(self._twin.get_weights())
+        return weights_as_used(self._twin)
 
     def load(self, weights: Weights) -> None:
         assign(self._twin, weights)

@@ -21,10 +21,7 @@ def check_against(model: keras.Model, run: Callable[[NDArray[np.float32]], Any])
         model: A Keras model with one output.
         run: The export: from a batch of one picture to that output.
     """
-    size = model.input.shape[1]
-    random = np.random.default_rng(0)
-    coarse = [random.integers(0, 256, (3**n + 1,) * 2 + (3,), np.uint8) for n in range(_PROBES)]
-    probes = np.stack([cv2.resize(picture, (size, size)) for picture in coarse]).astype(np.float32)
+    probes = _probes(model)
     expected = np.asarray(model(probes, training=False), np.float32)
     got = np.concatenate([run(probe[None]) for probe in probes])
     errors = np.abs(got - expected).max(axis=1)
@@ -39,3 +36,24 @@ def check_against(model: keras.Model, run: Callable[[NDArray[np.float32]], Any])
 
 def has_trees(model: keras.Model) -> bool:
     return any(layer.name == "tree_splits" for layer in model.layers)
+
+
+def needs_float32(scorer: keras.Model) -> bool:
+    """Whether rounding the kernels to bfloat16, as a fast runtime would, moves the score."""
+    if has_trees(scorer):
+        return True
+    exact = scorer.get_weights()
+    rounded = [w.astype("bfloat16").astype(w.dtype) if w.ndim > 1 else w for w in exact]
+    if all(map(np.array_equal, exact[:-2], rounded[:-2])):
+        return False  # it was trained in bfloat16, up to its last layer
+    scores = []
+    for weights in (rounded, exact):
+        scorer.set_weights(weights)
+        scores.append(np.asarray(scorer(_probes(scorer), training=False)))
+    return not np.allclose(scores[0], scores[1], rtol=0.01, atol=0.1)
+
+
+def _probes(model: keras.Model) -> NDArray[np.float32]:
+    size, random = model.input.shape[1], np.random.default_rng(0)
+    coarse = [random.integers(0, 256, (3**n + 1, 3**n + 1, 3), np.uint8) for n in range(_PROBES)]
+    return np.stack([cv2.resize(picture, (size, size)) for picture in coarse]).astype(np.float32)

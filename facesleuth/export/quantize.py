@@ -45,8 +45,8 @@ def quantize(source: Path, card: Card, splits: Splits, out: Path) -> Loss:
     """Try to quantise every convolution, then spare more and more of the first ones."""
     calibration, check = _some(splits.train, _CALIBRATION_FACES), _some(splits.val, _CHECK_FACES)
     labels = np.array([sample.record.label for sample in check])
-    before = _scores(source, check, card.crop)
-    for spared in (0, 1, 3):
+    before = _scores(source, check, card.crop, "onnxruntime")  # in float32, as Keras is
+    for spared in (0, 1, 2, 4):
         _write(source, _Faces(calibration, card.crop), spared, out)
         after = _scores(out, check, card.crop)
         changed = (before > card.threshold) != (after > card.threshold)
@@ -66,8 +66,10 @@ def _some(samples: Sequence[Sample], most: int) -> list[Sample]:
     return sorted(samples, key=lambda sample: sample.sha256)[:most]
 
 
-def _scores(path: Path, samples: Sequence[Sample], crop: Crop) -> NDArray[Any]:
-    runtime = open_runtime(path)
+def _scores(
+    path: Path, samples: Sequence[Sample], crop: Crop, name: str | None = None
+) -> NDArray[Any]:
+    runtime = open_runtime(path, name)
     scores = map_threads(lambda sample: score_of(runtime(read_crop(sample, crop))), samples)
     return np.array(list(track(scores, "Checking", len(samples))))
 
@@ -76,14 +78,17 @@ def _write(source: Path, faces: "_Faces", spared: int, out: Path) -> None:
     from onnxruntime import quantization
 
     graph = onnx.load_from_string(source.read_bytes())
-    convolutions = [node.name for node in graph.graph.node if node.op_type == "Conv"]
+    # With its ReLU, a convolution's output spends no bits on negative values.
+    nodes = [node for node in graph.graph.node if node.op_type in ("Conv", "Relu", "MaxPool")]
+    starts = [n for n, node in enumerate(nodes) if node.op_type == "Conv"]
+    first = starts[min(spared, len(starts) - 1)]
     logging.disable(logging.WARNING)
     try:
         quantization.quantize_static(
             graph,
             out,
             faces,
-            nodes_to_quantize=convolutions[spared:],
+            nodes_to_quantize=[node.name for node in nodes[first:]],
             per_channel=True,
             activation_type=quantization.QuantType.QUInt8,
         )

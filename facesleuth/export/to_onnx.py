@@ -11,7 +11,7 @@ import tensorflow as tf
 
 from common.nn.cam import exact_cam, has_exact_cam
 from common.nn.layers import PROBABILITIES, SCORE, fake_logit, score_model
-from facesleuth.export.check import check_against, has_trees
+from facesleuth.export.check import check_against, needs_float32
 from facesleuth.model_file import GRID
 from facesleuth.runtime import FLOAT32, open_runtime
 
@@ -26,7 +26,7 @@ def write_onnx(model: keras.Model, path: Path) -> float:
     import tf2onnx
 
     outputs = {PROBABILITIES: model.output, SCORE: fake_logit(model)}
-    metadata = {FLOAT32: "trees"} if has_trees(model) else {}
+    metadata = {FLOAT32: "true"} if needs_float32(score_model(model)) else {}
     if has_exact_cam(model):
         outputs["cam"], grid, bias = exact_cam(model)
         # The same logit. OpenVINO keeps this sum in float32, but rounds a dense layer's

@@ -10,7 +10,7 @@ from common.nn.trees import fit_trees, with_trees
 from experiments.sample import generated, scene
 from facesleuth import Detector
 from facesleuth.export import Format, quantize
-from facesleuth.export.check import check_against
+from facesleuth.export.check import check_against, needs_float32
 from facesleuth.export.write import export
 from tests.tiny import Tiny
 
@@ -51,6 +51,17 @@ def test_the_check_catches_a_wrong_export():
         check_against(model, lambda batch: model(batch).numpy() + 0.02)
 
 
+@pytest.mark.parametrize(("weight", "expected"), [(0.1001, False), (100.1, True)])
+def test_a_model_that_rounding_would_derail_is_marked_for_float32(weight, expected):
+    photo = keras.Input((8, 8, 3))
+    x = keras.layers.Conv2D(1, 1)(keras.layers.Concatenate()([photo, photo]))
+    model = keras.Model(photo, keras.layers.Dense(1)(keras.layers.GlobalAveragePooling2D()(x)))
+    kernel = np.reshape([weight, 0, 0, -round(weight, 0), 0, 0], (1, 1, 6, 1))
+    model.set_weights([kernel, np.zeros(1), np.ones((1, 1)), np.zeros(1)])
+    assert needs_float32(model) is expected
+    assert model.get_weights()[0].max() == np.float32(weight)
+
+
 def test_the_card_travels(onnx_model, detector):
     assert Detector(onnx_model).card == detector.card
 
@@ -73,10 +84,18 @@ def test_a_quantised_model_keeps_its_verdicts(run, data, tmp_path):
     assert [result.verdict for result in results] == ["no_sign", "flagged"]
 
 
+class Blind:
+    """Calibrates on one flat grey picture, so that real faces are clipped."""
+
+    def __init__(self):
+        self.left = [{"photo": np.full_like(FACE, 128)}]
+
+    def get_next(self):
+        return self.left.pop() if self.left else None
+
+
 def test_quantising_that_loses_accuracy_is_refused(run, data, tmp_path, monkeypatch):
-    monkeypatch.setattr(quantize, "read_crop", lambda *_: FACE[0], raising=True)
-    scores = iter([np.arange(10.0), *[-np.arange(10.0)] * 9])
-    monkeypatch.setattr(quantize, "_scores", lambda *_: next(scores))
+    monkeypatch.setattr(quantize, "_Faces", lambda *_: Blind())
     with pytest.raises(InputError, match="costs this model too much"):
         export(run.model_path, "onnx", tmp_path / "small.onnx", quantize_on=data)
     assert list(tmp_path.iterdir()) == []

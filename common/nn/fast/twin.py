@@ -76,6 +76,22 @@ def assign(model: keras.Model, weights: Weights) -> None:
         variable.assign(value)
 
 
+def weights_as_used(twin: keras.Model) -> Weights:
+    """A twin's weights, rounded as its layers round them when they compute.
+
+    Training adapts to that rounding, so in float32 the unrounded weights give another,
+    untested function: for TFID, one that moved 4% of verdicts.
+    """
+    dtypes = {
+        id(weight): layer.compute_dtype
+        for layer in twin.layers
+        if not isinstance(layer, layers.BatchNormalization)
+        for weight in layer.weights
+    }
+    rounded = (keras.ops.cast(w, dtypes.get(id(w), "float32")) for w in twin.weights)
+    return [keras.ops.cast(weight, "float32").numpy() for weight in rounded]
+
+
 def _stand_in(layer: keras.Layer, gpu: bool) -> type[keras.Layer]:
     kind = type(layer)
     if kind is layers.BatchNormalization and len(layer.input.shape) == 4:

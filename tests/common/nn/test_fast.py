@@ -6,7 +6,7 @@ from keras import layers
 
 from common.nn.fast.fourier import correlate
 from common.nn.fast.layers import ByteDropout, FusedAdam
-from common.nn.fast.twin import make_twin
+from common.nn.fast.twin import make_twin, weights_as_used
 from common.nn.layers import score_model
 from tfid import TFID
 from xception_hsc import XceptionHSC
@@ -48,6 +48,15 @@ def test_the_twin_has_the_stock_models_outputs_and_gradients(build):
 
     rounded = make_twin(model, "mixed_bfloat16")(photos, training=True)[:, 0]
     assert np.corrcoef(rounded, scores)[0, 1] > 0.9
+
+
+def test_weights_from_a_bfloat16_twin_give_its_function_in_float32():
+    photo = keras.Input((2,))
+    model = keras.Model(photo, layers.Dense(1, use_bias=False)(photo))
+    model.set_weights([np.array([[1001.0], [-1000.0]])])  # bfloat16 takes both for 1000
+    twin = make_twin(model, "mixed_bfloat16")
+    model.set_weights(weights_as_used(twin))
+    assert float(model(np.ones((1, 2)))[0, 0]) == float(twin(np.ones((1, 2)))[0, 0]) == 0
 
 
 def test_byte_dropout_drops_its_rate_and_keeps_the_mean():
