@@ -8,7 +8,7 @@ import json
 import os
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -129,7 +129,7 @@ def _found(path: str, sha256: str) -> tuple[dict[str, Any], images.Pixels | None
             "status": assess(photo, face) if face else Status.NO_FACE,
             "face": face and {"box": face.box, "landmarks": face.landmarks},
             "fingerprint": fingerprint(photo).hex(),
-            "traits": asdict(traits_of(image, photo, face)),
+            "traits": vars(traits_of(image, photo, face)),
         }
     write_atomically(note, json.dumps(entry).encode())
     return entry, photo

@@ -54,13 +54,14 @@ class Face:
     @property
     def eyes(self) -> Points:
         """The eyes' centres; in an upright face, the one on the picture's left first."""
-        return np.array(self.landmarks[:4], float).reshape(2, 2, 2).mean(axis=1)[::-1]
+        a, b, c, d = self.landmarks[:4]
+        return np.add((c, a), (d, b)) / 2
 
     @property
     def side(self) -> float:
         """The face's width, from the landmarks: the detectors' boxes jump by a fifth."""
         eyes = self.eyes
-        nose = math.dist(eyes.mean(axis=0), self.landmarks[4])
+        nose = math.dist((eyes[0] + eyes[1]) / 2, self.landmarks[4])
         return max(1.0, (math.dist(*eyes) + nose) / _SPAN)
 
 

@@ -5,6 +5,7 @@ import os
 import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 
 import platformdirs
@@ -16,7 +17,12 @@ StrPath = str | os.PathLike[str]
 
 def cache_folder() -> Path:
     """Where everything that can be made again is kept."""
-    return Path(os.environ.get("FACESLEUTH_CACHE") or platformdirs.user_cache_dir("facesleuth"))
+    return _cache_folder(os.environ.get("FACESLEUTH_CACHE"))
+
+
+@cache
+def _cache_folder(given: str | None) -> Path:
+    return Path(given or platformdirs.user_cache_dir("facesleuth"))
 
 
 def sha256_of(path: StrPath) -> str:
@@ -28,7 +34,8 @@ def sha256_of(path: StrPath) -> str:
 def replacing(path: Path) -> Iterator[Path]:
     """A scratch file that takes the place of ``path`` if the block ends well."""
     path = path.resolve() if path.is_symlink() else path
-    path.parent.mkdir(parents=True, exist_ok=True)
+    if not os.path.isdir(os.path.dirname(path)):
+        path.parent.mkdir(parents=True, exist_ok=True)
     scratch = path.with_name(f".partial-{secrets.token_hex(4)}{path.suffix}")
     try:
         yield scratch

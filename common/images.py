@@ -92,7 +92,7 @@ def digest(source: Source) -> str:
     if isinstance(source, Image.Image | np.ndarray):
         with _explained():
             return hashlib.sha256(source.tobytes()).hexdigest()
-    with _open_file(source) as file:
+    with _open_file(source) as file, _explained():
         return hashlib.file_digest(file, "sha256").hexdigest()  # type: ignore[call-overload]
 
 

@@ -11,7 +11,7 @@ from common.faces import Face, resize
 from common.images import Pixels
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Traits:
     """Attributes:
     jpeg_tables: A checksum of the quantisation tables, or 0 in another format.
