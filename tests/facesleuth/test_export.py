@@ -1,5 +1,6 @@
 import keras
 import numpy as np
+import onnx
 import onnxruntime
 import pytest
 import tensorflow as tf
@@ -84,18 +85,15 @@ def test_a_quantised_model_keeps_its_verdicts(run, data, tmp_path):
     assert [result.verdict for result in results] == ["no_sign", "flagged"]
 
 
-class Blind:
-    """Calibrates on one flat grey picture, so that real faces are clipped."""
+def test_quantising_that_loses_too_much_is_refused(run, data, tmp_path, monkeypatch):
+    def write_inverted(source, faces, spared, out):
+        graph = onnx.load(source)
+        for tensor in graph.graph.initializer:
+            if tensor.dims == [16, 8, 3, 3]:
+                tensor.raw_data = (-onnx.numpy_helper.to_array(tensor)).tobytes()
+        out.write_bytes(graph.SerializeToString())
 
-    def __init__(self):
-        self.left = [{"photo": np.full_like(FACE, 128)}]
-
-    def get_next(self):
-        return self.left.pop() if self.left else None
-
-
-def test_quantising_that_loses_accuracy_is_refused(run, data, tmp_path, monkeypatch):
-    monkeypatch.setattr(quantize, "_Faces", lambda *_: Blind())
+    monkeypatch.setattr(quantize, "_write", write_inverted)
     with pytest.raises(InputError, match="costs this model too much"):
         export(run.model_path, "onnx", tmp_path / "small.onnx", quantize_on=data)
     assert list(tmp_path.iterdir()) == []

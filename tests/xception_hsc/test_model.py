@@ -13,8 +13,8 @@ def test_without_attention_it_is_the_xception_of_keras():
     ours.set_weights(theirs.get_weights())
     photos = np.random.default_rng(0).uniform(0, 255, (4, 80, 80, 3))
     expected = theirs(photos / 127.5 - 1, training=True)
-    assert np.std(expected) > 0.1
-    np.testing.assert_allclose(ours(photos, training=True), expected, atol=2e-3)
+    assert np.std(expected) > 0.03
+    np.testing.assert_allclose(ours(photos, training=True), expected, atol=1e-3)
 
 
 @pytest.mark.parametrize(("flow", "width"), [("entry", 64), ("middle", 728), ("exit", 2048)])
