@@ -39,7 +39,6 @@ def _read_root(root: Path, given: Label | None) -> Iterator[Record]:
     if not known and len(folders) == len(entries) == 1:  # as an archive unpacks
         yield from _read_root(folders[0], label)
     elif not known and label is not None:
-        _refuse_other_class(root, label)
         yield from _read_class(root, label, None)
     elif any(split_named(folder.name) for folder in known):
         for entry in entries:
@@ -49,12 +48,6 @@ def _read_root(root: Path, given: Label | None) -> Iterator[Record]:
             yield from _read_classes(_entries(entry), split)
     else:
         yield from _read_classes(entries, None)
-
-
-def _refuse_other_class(root: Path, label: Label) -> None:
-    for folder in sorted({path.parent for path in _photos(root)}):
-        if any(label_named(part) == 1 - label for part in folder.relative_to(root).parts):
-            raise InputError(f"{root} was taken as all {label}, but it holds {folder}.")
 
 
 def _read_classes(entries: list[Path], split: Split | None) -> Iterator[Record]:
@@ -69,7 +62,9 @@ def _read_classes(entries: list[Path], split: Split | None) -> Iterator[Record]:
 
 def _read_class(folder: Path, label: Label, split: Split | None) -> Iterator[Record]:
     for path in _photos(folder):
-        source, *below = path.relative_to(folder).parts
+        source, *below = parts = path.relative_to(folder).parts
+        if any(label_named(part) == 1 - label for part in parts[:-1]):
+            raise InputError(f"{folder} was taken as all {label}, but it holds {path.parent}.")
         yield Record(str(path), label, split, source=source if below else "")
 
 

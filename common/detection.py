@@ -4,7 +4,7 @@ import importlib.util
 import math
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
@@ -13,7 +13,7 @@ import cv2
 import dlib
 import numpy as np
 
-from common.faces import Face, Points, resize
+from common.faces import MIN_FACE, Face, Points, resize
 from common.files import cache_folder, replacing
 from common.images import Pixels
 
@@ -24,6 +24,7 @@ _FINEST_LEVEL = 5000
 _SMALL = 130  # a face this narrow at one level suggests narrower ones that it misses
 _SURE = 0.3  # HOG's weaker hits are often not faces, so the CNN has to confirm them
 _CERTAIN = 0.9  # for the CNN, and for HOG to overrule the way a photo is turned
+_HINT = -0.4  # without such a near miss of HOG's, the CNN takes one look and no more
 _CNN_LEVELS = (160, 320)
 _PADDING = 0.15  # HOG needs room around a face that is cropped tight
 
@@ -62,7 +63,9 @@ def find_faces(photo: Pixels, *, every: bool = True) -> list[Face]:
     hits = _search(turned, fine, hits, every=every)
     hits = _search_finer(turned, max(scales), hits, every=every)
     if not hits:
-        hits = _sideways(photo, scales[1:], _SURE) or _second_look(photo, _CNN_LEVELS[1], (0,))
+        hits = _sideways(photo, scales[1:], _SURE)
+        if not hits and _hinted(photo, coarse[-1]):
+            hits = _second_look(photo, _CNN_LEVELS[1], (0,))
         turns, turned, hits = _upright(photo, scales, hits, every=every)
     return [_face(turned, hit, turns) for hit in (hits if every else hits[:1])]
 
@@ -137,18 +140,24 @@ def _sideways(photo: Pixels, scales: list[float], needed: float) -> list[_Hit]:
 
 def _second_look(photo: Pixels, level: int, turns: tuple[int, ...] = (0, 1, 2, 3)) -> list[_Hit]:
     """dlib's CNN, which finds turned, shaded and tightly cropped faces at 30 times the cost."""
-    if min(photo.shape[:2]) < _side(photo) / 3:
-        return []  # a strip, too thin to hold a face at this level
+    if min(photo.shape[:2]) < max(_side(photo) / 3, MIN_FACE / 2):
+        return []  # a strip or an icon, too thin to hold a face at this level
     scale = level / (1 + 2 * _PADDING) / _side(photo)
     small = resize(photo, scale)
     pad = round(_PADDING * _side(small))
     padded = np.pad(small, ((pad, pad), (pad, pad), (0, 0)), mode="edge")
     hits: list[_Hit] = []
     for turn in turns:
+        if turn and not (hits or _hinted(_turn(padded, turn), 1)):
+            continue
         hits += [_Hit((h.box - pad) / scale, h.confidence, turn) for h in _cnn(_turn(padded, turn))]
         if any(hit.confidence >= _CERTAIN for hit in hits):
             break
     return _best_turn(hits) if hits else []
+
+
+def _hinted(photo: Pixels, scale: float) -> bool:
+    return bool(_hog(resize(photo, scale), scale, _HINT))
 
 
 def _best_turn(hits: list[_Hit]) -> list[_Hit]:
@@ -181,9 +190,9 @@ def _corners(box: dlib.rectangle) -> Points:
     return np.array([box.left(), box.top(), box.right(), box.bottom()], float)
 
 
-def _hog(small: Pixels, scale: float) -> list[_Hit]:
+def _hog(small: Pixels, scale: float, floor: float = 0.0) -> list[_Hit]:
     with _hog_detector() as detector:
-        boxes, confidences, _ = detector.run(cv2.cvtColor(small, cv2.COLOR_RGB2GRAY), 0)
+        boxes, confidences, _ = detector.run(cv2.cvtColor(small, cv2.COLOR_RGB2GRAY), 0, floor)
     return [_Hit(_corners(box) / scale, c) for box, c in zip(boxes, confidences, strict=True)]
 
 
@@ -212,7 +221,7 @@ def _load_hog() -> dlib.fhog_object_detector:
         return dlib.fhog_object_detector(str(path))
     except RuntimeError:
         detector = dlib.get_frontal_face_detector()
-        with replacing(path) as scratch:
+        with suppress(OSError, RuntimeError), replacing(path) as scratch:
             detector.save(str(scratch))
         return detector
 

@@ -15,7 +15,7 @@ from typing import IO, Any
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image, ImageCms, ImageOps, UnidentifiedImageError
+from PIL import Image, ImageCms, UnidentifiedImageError
 
 from common.errors import InputError
 from common.files import StrPath
@@ -63,6 +63,16 @@ _PHOTO_SUFFIXES = frozenset(
     ]
 )
 _HEIF_BRANDS = (b"ftypheic", b"ftypheix", b"ftyphevc", b"ftypmif1", b"ftypmsf1")
+_ORIENTATION = 0x0112
+_TO_UPRIGHT = {
+    2: Image.Transpose.FLIP_LEFT_RIGHT,
+    3: Image.Transpose.ROTATE_180,
+    4: Image.Transpose.FLIP_TOP_BOTTOM,
+    5: Image.Transpose.TRANSPOSE,
+    6: Image.Transpose.ROTATE_270,
+    7: Image.Transpose.TRANSVERSE,
+    8: Image.Transpose.ROTATE_90,
+}
 _APPLE_DOUBLE = b"\0\5\x16\7"
 
 
@@ -110,7 +120,7 @@ def opened(source: Source) -> Iterator[Image.Image]:
     elif isinstance(source, Image.Image):
         with _explained():
             copy = _within_limit(source).copy()  # the caller's image is not ours to turn
-            copy.info["exif"] = source.getexif().tobytes()
+            copy.getexif()[_ORIENTATION] = _orientation(source)
         yield copy
     else:
         with io.BytesIO(source) if isinstance(source, bytes) else _open_file(source) as file:
@@ -126,7 +136,8 @@ def to_pixels(image: Image.Image) -> Pixels:
     """Decode an image from ``opened``. Transparency is laid on white."""
     with _explained():
         image.load()
-        ImageOps.exif_transpose(image, in_place=True)
+        if (turn := _TO_UPRIGHT.get(_orientation(image))) is not None:
+            image = image.transpose(turn)
         profile = image.info.get("icc_profile")
         if image.mode.startswith(("I", "F")):
             image = _from_deep_grey(np.asarray(image))
@@ -138,6 +149,11 @@ def to_pixels(image: Image.Image) -> Pixels:
         if profile and (transform := _to_srgb(profile, image.mode)):
             image = transform.apply(image)
         return np.asarray(image if image.mode == "RGB" else image.convert("RGB"))
+
+
+def _orientation(image: Image.Image) -> int:
+    """Only this tag is read: ``exif_transpose`` fails on a fault in any of the others."""
+    return image.getexif().get(_ORIENTATION, 1)
 
 
 @contextmanager

@@ -101,5 +101,5 @@ class Recipe:
         """The variant that the TFID paper would name with -CW, -SA or -XGB."""
         variant = replace(self, name=f"{self.name}-{method}", imbalance=method)
         if method is Imbalance.BALANCED_BATCHES:
-            return replace(variant, augmentation=Augmentation.SEVEN, frozen=False)
+            return replace(variant, augmentation=Augmentation.SEVEN)
         return variant

@@ -6,6 +6,7 @@ from pathlib import Path
 from matplotlib.figure import Figure
 
 from common.datasets import read_data
+from common.duplicates import among
 from common.errors import InputError
 from common.images import decode
 from common.records import Label, Split
@@ -22,14 +23,19 @@ def main(
     data: Path = PHOTOSHOP.folder,
     out: Path = Path("results/figure8.png"),
 ) -> None:
-    """Draw the first four fakes of DATA's test split, whatever the model says of them."""
+    """Draw the first four fakes of DATA that the model has not seen, whatever it says of them."""
     if model is None:
         raise InputError("Give a model: make figure8 MODEL=runs/tfid/model.keras")
     detector = Detector(model)
     fakes = [r for r in read_data(data) if r.label is Label.FAKE and r.split in (None, Split.TEST)]
-    results = list(islice(filter(lambda r: r.faces, (detector.scan(f.path) for f in fakes)), 4))
+    seen = detector.card.trained_on + detector.card.tuned_on
+    scanned = (detector.scan(fake.path) for fake in fakes)
+    new = (
+        r for r in scanned if r.faces and not among(seen, [bytes.fromhex(r.fingerprint or "")])[0]
+    )
+    results = list(islice(new, len(NAMES)))
     if len(results) < len(NAMES):
-        raise InputError(f"{data} has fewer than {len(NAMES)} fakes that can be judged.")
+        raise InputError(f"{data} has fewer than {len(NAMES)} unseen fakes to draw.")
 
     figure = Figure(figsize=(10, 5.6), layout="constrained")
     for name, result, (above, below) in zip(NAMES, results, figure.subplots(2, 4).T, strict=True):

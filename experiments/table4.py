@@ -113,8 +113,9 @@ def main(
     seconds = hsc.seconds([hsc.recipe("xception-hsc")], gpu=gpu)
     seconds += FOLDS * tfid.seconds([tfid.recipe(name) for name in TFID_PAPER], gpu=gpu)
     say(f"Expect about {math.ceil(seconds / 60):,} min, less any runs that {runs}/ holds.")
-    hsc_table(hsc).publish(out / "table4-hsc")
-    tfid_table(tfid, out).publish(out / "table4-tfid")
+    first, second = (out / "sample" if study.is_sample else out for study in (hsc, tfid))
+    hsc_table(hsc).publish(first / "table4-hsc")
+    tfid_table(tfid, second).publish(second / "table4-tfid")
 
 
 if __name__ == "__main__":

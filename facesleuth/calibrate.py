@@ -87,6 +87,7 @@ def _usable(detector: Detector, data: StrPath) -> Scored:
     say(Prepared(everything.samples).summary())
     scored = everything.judged()
     copies = components(len(scored), near_pairs([sample.fingerprint for sample in scored.samples]))
+    copies = 2 * copies + scored.labels  # a forgery is no copy of its original
     first = np.isin(np.arange(len(scored)), np.unique(copies, return_index=True)[1])
     usable = scored.where(first & ~scored.seen(detector.card.trained_on))
     if left_out := len(scored) - len(usable):

@@ -7,6 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+import cv2
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
@@ -82,6 +83,8 @@ class Detector:
                 known |= self._judge(alter(pixels) if alter else pixels, generator_tags(image))
         except images.PhotoError as error:
             known |= {"status": Status.ERROR, "reason": str(error)}
+        except (MemoryError, cv2.error) as error:
+            known |= {"status": Status.ERROR, "reason": f"could not be searched: {error!r}"}
         return self._result(**known)
 
     def scan_many(self, photos: Iterable[Source]) -> Iterator[Result]:

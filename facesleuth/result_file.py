@@ -4,8 +4,11 @@ New rows are appended as they come, so a kill loses none. Where the file had row
 a second copy is written in order, and takes its place at the end.
 """
 
+import errno
 import os
 import sqlite3
+import tempfile
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, replace
@@ -22,6 +25,7 @@ from facesleuth.results import Result
 
 @dataclass(frozen=True)
 class ResultFile:
+    gone: int  # earlier rows whose files no longer exist
     _layout: Layout
     _earlier: sqlite3.Connection
     _log: IO[bytes]
@@ -50,14 +54,14 @@ def open_results(path: Path, detector: Detector, photos: PhotoList) -> Iterator[
     if path.exists() and not path.is_file():
         raise InputError(f"{path} is not a regular file. To pipe the rows, leave out --out.")
     with ExitStack() as stack:
-        earlier = stack.enter_context(closing(sqlite3.connect("")))  # a temporary file
-        earlier.execute("CREATE TABLE rows (path BLOB PRIMARY KEY, line BLOB)")
+        earlier = stack.enter_context(_temporary_table())
         whole = 0
         for row, whole in read_rows(path) if path.exists() else ():  # noqa: B007
             _check(row, path, detector, photos)
             earlier.execute(
                 "REPLACE INTO rows VALUES (?, ?)", [_key(row.path or ""), layout.write(row)]
             )
+        gone = _count_gone(earlier, path)
         ordered = None
         if whole:
             ordered = stack.enter_context(stack.enter_context(replacing(path)).open("wb"))
@@ -66,7 +70,28 @@ def open_results(path: Path, detector: Detector, photos: PhotoList) -> Iterator[
         log = stack.enter_context(path.open("ab"))
         log.truncate(whole)
         log.write(b"" if whole else layout.header)
-        yield ResultFile(layout, earlier, log, ordered)
+        yield ResultFile(gone, layout, earlier, log, ordered)
+
+
+@contextmanager
+def _temporary_table() -> Iterator[sqlite3.Connection]:
+    """On disk, so that memory does not grow with the rows."""
+    try:
+        with closing(sqlite3.connect("")) as database:
+            database.execute("CREATE TABLE rows (path BLOB PRIMARY KEY, line BLOB)")
+            yield database
+    except sqlite3.OperationalError as error:
+        raise OSError(errno.ENOSPC, str(error), tempfile.gettempdir()) from error
+
+
+def _count_gone(earlier: sqlite3.Connection, path: Path) -> int:
+    found = Counter(os.path.lexists(key) for (key,) in earlier.execute("SELECT path FROM rows"))
+    if found[False] > found[True]:
+        raise InputError(
+            f"Most photos that {path} lists are not there, and this scan would drop their rows. "
+            "Run it from the folder in which it began, or choose another --out."
+        )
+    return found[False]
 
 
 def _check(row: Result, path: Path, detector: Detector, photos: PhotoList) -> None:

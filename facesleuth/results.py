@@ -100,6 +100,7 @@ class Summary:
         false_alarm_rate: From the model's card.
         not_photos: Files that were left out.
         reused: Rows that an earlier scan had written.
+        gone: Its rows for files that no longer exist.
     """
 
     false_alarm_rate: float | None
@@ -107,6 +108,7 @@ class Summary:
     flagged: int = 0
     not_photos: int = 0
     reused: int = 0
+    gone: int = 0
 
     def add(self, result: Result) -> None:
         self.statuses[result.status] += 1
@@ -121,6 +123,8 @@ class Summary:
             lines.append(f"Left out: {self.not_photos:,} files that are not photos.")
         if self.reused:
             lines.append(f"Kept from the earlier scan: {self.reused:,} rows.")
+        if self.gone:
+            lines.append(f"Dropped: {self.gone:,} rows of files that are gone.")
         return "\n".join(lines)
 
     def _false_alarms(self, scored: int) -> str:

@@ -52,6 +52,7 @@ def scan(
 
             run = stack.enter_context(connect(scheduler, detector))
         file = stack.enter_context(open_results(out, detector, photos)) if out else None
+        summary.gone = file.gone if file else 0
         outcomes = run((path, file.earlier(path) if file else None) for path in photos)
         for result, is_new in track(outcomes, "Scanning", len(photos)):
             if file:

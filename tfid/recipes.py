@@ -12,7 +12,7 @@ _IMAGENET_CROP = replace(CROP, size=224)
 def recipes(profile: Profile) -> list[Recipe]:
     tfid = Recipe("tfid", "tfid.model:TFID", CROP, epochs=50)  # section 4.2
     vgg = Recipe("vgg16", "tfid.baselines:VGG16", _IMAGENET_CROP, epochs=50, learning_rate=1e-4)
-    resnet = replace(vgg, name="se-resnet-50", builder="tfid.baselines:SEResNet50")
+    resnet = unfrozen = replace(vgg, name="se-resnet-50", builder="tfid.baselines:SEResNet50")
     if profile is Profile.CPU:
         short = Schedule.COSINE
         tfid = replace(
@@ -25,10 +25,11 @@ def recipes(profile: Profile) -> list[Recipe]:
         )
         vgg = replace(vgg, epochs=8, schedule=short, frozen=True)
         resnet = replace(resnet, epochs=30, learning_rate=1e-2, schedule=short, frozen=True)
-    methods = [method for method in Imbalance if method is not Imbalance.NONE]
-    return [
-        tfid,
-        vgg,
-        resnet,
-        *(base.against_imbalance(m) for base in (tfid, resnet) for m in methods),
+        unfrozen = replace(unfrozen, epochs=3, schedule=short)
+    variants = [
+        *(base.against_imbalance(Imbalance.CLASS_WEIGHTS) for base in (tfid, resnet)),
+        # Augmented faces cannot be cached, so this backbone trains on a CPU too.
+        *(base.against_imbalance(Imbalance.BALANCED_BATCHES) for base in (tfid, unfrozen)),
+        *(base.against_imbalance(Imbalance.XGBOOST) for base in (tfid, resnet)),
     ]
+    return [tfid, vgg, resnet, *variants]

@@ -25,7 +25,8 @@ def resume(trainer: Trainer, run: Run) -> list[Epoch]:
     if not run.state_path.exists():
         return []
     history = [Epoch(*row) for row in json.loads(trainer.restore(run.state_path))]
-    say(f"Resuming after epoch {len(history)}.")
+    if history:
+        say(f"Resuming after epoch {len(history)}.")
     return history
 
 

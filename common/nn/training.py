@@ -56,9 +56,11 @@ def train(
     say(f"Training {recipe.name} on {device}: {splits}.")
     keras.utils.set_random_seed(seed)
     model = recipe.build()
+    if device.is_chief:
+        run.claim(key)
     network, to_inputs = _trainable_part(model, recipe, device)
     training, val = to_inputs(splits.train), to_inputs(splits.val)
-    if not run.state_path.exists():
+    if is_new := not run.state_path.exists():
         warm_start(network, recipe, training, seed, device)
     trainer = Trainer(network, recipe, training, seed, device)
     if not device.is_chief:
@@ -66,13 +68,17 @@ def train(
             trainer.run_epoch(epoch + 1)
         return run
 
-    run.claim(key)
+    if is_new and recipe.warm_start:
+        trainer.save(run.state_path, "[]")
     predictor = Predictor(network, device.policy, gpu=device.is_gpu)
     best = run_epochs(trainer, predictor, training, val, run, recipe.epochs)
     assign(network, best)
     predictor.load(best)
     if recipe.imbalance is Imbalance.XGBOOST:
-        model, predictor = _boost(model, network, training, run, seed, device)
+        to_inputs = partial(Inputs.of_crops, crop=recipe.crop)
+        model = _boost(model, to_inputs(splits.train), run, seed, device)
+        predictor = Predictor(score_model(model), "float32", gpu=device.is_gpu)
+        val = to_inputs(splits.val)
 
     val_scores, test_scores = predictor.scores(val), predictor.scores(to_inputs(splits.test))
     run.write_predictions(
@@ -114,17 +120,15 @@ def _trainable_part(
 
 
 def _boost(
-    model: keras.Model, network: keras.Model, training: Inputs, run: Run, seed: int, device: Device
-) -> tuple[keras.Model, Predictor]:
+    model: keras.Model, training: Inputs, run: Run, seed: int, device: Device
+) -> keras.Model:
     """Put trees on the features, in float32: a rounded feature would cross their splits."""
     from common.nn.trees import fit_trees, with_trees
 
     say("Fitting XGBoost on the network's features.")
-    features = keras.Model(network.input, model.get_layer(FEATURES).output)
+    features = keras.Model(model.input, model.get_layer(FEATURES).output)
     batches = Predictor(features, "float32", gpu=device.is_gpu).outputs(training)
-    boosted = with_trees(model, fit_trees(batches, training.labels, run.work, seed))
-    scorer = keras.Model(network.input, score_model(boosted).output)
-    return boosted, Predictor(scorer, "float32", gpu=device.is_gpu)
+    return with_trees(model, fit_trees(batches, training.labels, run.work, seed))
 
 
 def _card(

@@ -24,7 +24,11 @@ _NUDGE = 2e-5
 
 
 def fit_trees(
-    features: Iterable[NDArray[np.float32]], labels: NDArray[Any], scratch: Path, seed: int = 0
+    features: Iterable[NDArray[np.float32]],
+    labels: NDArray[Any],
+    scratch: Path,
+    seed: int = 0,
+    trees: int = TREES,
 ) -> xgboost.Booster:
     """Fit the paper's trees, holding a byte for each feature; the floats go to ``scratch``."""
     with tempfile.TemporaryFile(dir=scratch) as file:
@@ -40,7 +44,7 @@ def fit_trees(
         "base_score": float(labels.mean()),
         "seed": seed,
     }
-    return xgboost.train(settings, matrix, TREES)
+    return xgboost.train(settings, matrix, trees)
 
 
 def with_trees(model: keras.Model, booster: xgboost.Booster) -> keras.Model:

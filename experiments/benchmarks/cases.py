@@ -11,7 +11,7 @@ Rows = Iterator[Row]
 
 MODELS = ("tfid", "xception-hsc")
 _STEPS, _CROPS = 8, 512
-_SIZES = {"100 avatars": (100, False), "2,000 avatars": (2000, False), "40 at 12 MP": (40, True)}
+_SIZES = {"100 avatars": (100, False), "1,000 avatars": (1000, False), "30 at 12 MP": (30, True)}
 
 
 def _times(work: str, ours: float, plain: float) -> Row:
@@ -62,7 +62,7 @@ def prepare(bench: Bench) -> Rows:
 
 def pipeline(bench: Bench) -> Rows:
     for kind in ("none", "flip", "seven"):
-        rate = call("ours:pipeline", bench.photos(2000), kind).value
+        rate = call("ours:pipeline", bench.photos(1000), kind).value
         yield _rates(f"input pipeline, augmentation {kind}, against 2,000/s", rate, 2000)
 
 
@@ -100,7 +100,7 @@ def scan(bench: Bench) -> Rows:
                 yield _times(f"{work}, converting it first", cold, plain)
                 yield _times(f"{work}, Python", call("ours:scan", photos, model).seconds, plain)
             yield _times(work, command("scan", photos, "--model", model).seconds, plain)
-            if count == 2000:
+            if count == 1000:
                 ours = command("scan", photos, "--model", bench.onnx(name, quantised=True))
                 yield _times(f"{work}, quantised", ours.seconds, plain)
 
@@ -134,24 +134,27 @@ def growth(bench: Bench) -> Rows:
     }
     for name, options in commands.items():
         timings = []
-        for count in (2000, 200):
+        for count in (1000, 100):
             bench.empty_cache()
             timings.append(command(*name.split(), bench.photos(count), *options()))
-        yield _growth(f"{name}: 2,000 photos against 200", *timings)
+        yield _growth(f"{name}: 1,000 photos against 100", *timings)
 
 
 def many_photos(bench: Bench) -> Rows:
-    model = bench.onnx("xception-hsc", quantised=True)
-    timings = [
-        command("scan", bench.photos(count), "--model", model, "--out", bench.scratch() / "a.jsonl")
-        for count in (100_000, 1000)
-    ]
-    yield _growth("scan: 100,000 photos against 1,000", *timings)
+    """Most of the files are empty, so that this takes minutes. Each still gets its row."""
+    model, timings = bench.onnx("xception-hsc"), []
+    for count in (100_000, 1000):
+        empty = bench.scratch()
+        for n in range(count - count // 25):
+            (empty / f"{n}.jpg").touch()
+        paths, out = (bench.photos(count // 25), empty), bench.scratch() / "rows.jsonl"
+        timings.append(command("scan", *paths, "--model", model, "--out", out))
+    yield _growth("scan: 100,000 files against 1,000, one in 25 an avatar", *timings)
 
 
 def many_rows(bench: Bench) -> Rows:
-    ours = call("trees:fit", 202_000, bench.work)
-    yield "XGBoost, 202,000 rows", f"{ours.value[0]:.0f} s, {ours.megabytes:,.0f} MB", "", ""
+    peak = call("trees:first_trees", 202_000, bench.work).megabytes
+    yield "XGBoost, 202,000 rows, the first five trees", f"{peak:,.0f} MB", "", ""
 
 
 CASES = {

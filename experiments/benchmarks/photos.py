@@ -1,6 +1,5 @@
 """Folders of photos to time, made from DATA or, without it, from the sample."""
 
-import os
 from pathlib import Path
 
 import cv2
@@ -12,8 +11,6 @@ from common.images import Pixels, decode
 from common.records import Label, Split
 from experiments.sample import generated, scene
 
-_DIFFERENT = 4000  # further photos are links to these
-
 
 def write(data: str | None, folder: str, count: int, large: bool) -> None:
     """Write 256 px avatars or 12-megapixel photos, half of each class. Test photos come first."""
@@ -23,9 +20,6 @@ def write(data: str | None, folder: str, count: int, large: bool) -> None:
         target = Path(folder, str(label))
         target.mkdir(parents=True)
         for n in range(count // 2):
-            if n >= _DIFFERENT:
-                os.link(target / f"{n % _DIFFERENT:06}.jpg", target / f"{n:06}.jpg")
-                continue
             seed = 2 * n + label
             face = decode(sources[n]) if n < len(sources) else draw(seed)
             photo = _in_a_scene(face, seed) if large else cv2.resize(face, (256, 256))

@@ -37,3 +37,11 @@ def fit(rows: int, scratch: str | None) -> tuple[float, float]:
     seconds = time.perf_counter() - start
     scores = np.concatenate([booster.inplace_predict(part) for part in _features(test_labels, 2)])
     return seconds, float(roc_auc_score(test_labels, scores))
+
+
+def first_trees(rows: int, scratch: str) -> None:
+    """Enough to reach the peak of memory, which more trees do not raise."""
+    from common.nn.trees import fit_trees
+
+    labels = np.arange(rows) % 2
+    fit_trees(_features(labels, 1), labels, Path(scratch), trees=5)

@@ -43,6 +43,10 @@ def write_litert(model: keras.Model, card: Card | None, path: Path) -> float:
     def run(batch: NDArray[Any]) -> Any:
         interpreter.set_tensor(interpreter.get_input_details()[0]["index"], batch)
         interpreter.invoke()
-        return interpreter.get_tensor(interpreter.get_output_details()[0]["index"])
+        return logarithm(interpreter.get_tensor(interpreter.get_output_details()[0]["index"]))
 
-    return check_against(model, run)
+    def logarithm(probabilities: Any) -> Any:
+        """Probabilities near zero would agree, however wrong they were."""
+        return keras.ops.log(keras.ops.maximum(probabilities, 1e-20))
+
+    return check_against(keras.Model(model.input, logarithm(model.output)), run)

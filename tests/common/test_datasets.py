@@ -38,6 +38,14 @@ def test_an_unknown_label_names_the_place(tmp_path, stray):
         read_data(tmp_path)
 
 
+@pytest.mark.parametrize("outer", ["real_vs_ai", "AI-Generated-Faces/train"])
+def test_an_outer_folders_name_never_overrules_the_classes_inside(tmp_path, outer):
+    touch(tmp_path, f"{outer}/real/a.jpg", f"{outer}/fake/b.jpg")
+    with pytest.raises(InputError, match="was taken as all"):
+        read_data(tmp_path)
+    assert {record.label for record in read_data(tmp_path / outer)} == set(Label)
+
+
 @pytest.mark.parametrize(
     "text",
     [

@@ -22,12 +22,28 @@ def encoded(image, kind="PNG", **options):
 @pytest.mark.parametrize("kind", ["PNG", "TIFF", "WEBP"])
 @pytest.mark.parametrize(
     ("orientation", "stored"),
-    [(2, PHOTO[:, ::-1]), (3, PHOTO[::-1, ::-1]), (6, np.rot90(PHOTO)), (8, np.rot90(PHOTO, -1))],
+    [
+        (2, PHOTO[:, ::-1]),
+        (3, PHOTO[::-1, ::-1]),
+        (6, np.rot90(PHOTO)),
+        (8, np.rot90(PHOTO, -1)),
+        (4, PHOTO[::-1]),
+        (5, PHOTO.swapaxes(0, 1)),
+        (7, PHOTO[::-1, ::-1].swapaxes(0, 1)),
+    ],
 )
 def test_exif_turns_the_photo_upright(kind, orientation, stored):
     exif = Image.Exif()
     exif[0x0112] = orientation
     file = encoded(stored, kind, exif=exif.tobytes(), lossless=True)
+    assert np.array_equal(decode(file), PHOTO)
+    assert np.array_equal(decode(Image.open(io.BytesIO(file))), PHOTO)
+
+
+def test_a_fault_in_another_exif_tag_does_no_harm():
+    orientation, resolution_as_text = (0x0112, 3, 1, b"\6\0\0\0"), (0x011A, 2, 3, b"72\0\0")
+    tags = b"".join(struct.pack("<HHI4s", *tag) for tag in (orientation, resolution_as_text))
+    file = encoded(np.rot90(PHOTO), exif=b"Exif\0\0II*\0\x08\0\0\0\2\0" + tags + bytes(4))
     assert np.array_equal(decode(file), PHOTO)
     assert np.array_equal(decode(Image.open(io.BytesIO(file))), PHOTO)
 

@@ -25,7 +25,9 @@ def test_a_bare_run_tabulates_its_runs_and_says_they_are_no_result(tmp_path, mon
     assert printed.out.count("no result") == 2
     assert "99.10%" in printed.out
     areas = [roc_auc_score(*Run(folder).predictions()) for folder in tmp_path.glob("runs/vgg16-*")]
-    rows = list(csv.DictReader((tmp_path / "results/table4-tfid.csv").read_text().splitlines()))
+    rows = list(
+        csv.DictReader((tmp_path / "results/sample/table4-tfid.csv").read_text().splitlines())
+    )
     assert rows[2]["AUC"].startswith(f"{sum(areas) / 4:.2f} ±")
     assert rows[3]["AUC"] == "0.83 ± 0.04"
 

@@ -1,6 +1,8 @@
 import pytest
+from PIL import Image
 
 from common.errors import InputError
+from experiments.sample import scene, tampered
 from facesleuth import Detector
 from facesleuth.calibrate import calibrate
 
@@ -41,3 +43,12 @@ def test_fakes_fit_p_fake_for_the_stated_share(detector, fresh, tmp_path):
         odds.append(p / (1 - p))
     assert odds[0] > 1
     assert odds[0] / odds[1] == pytest.approx(9)
+
+
+def test_an_original_counts_beside_its_forgery(detector, tmp_path):
+    for name, draw in (("real", scene), ("fake", tampered)):
+        (tmp_path / name).mkdir()
+        for seed in range(2000, 2004):
+            Image.fromarray(draw(seed)).save(tmp_path / name / f"{seed}.png")
+    card = calibrate(detector, tmp_path, tmp_path / "new.keras", false_alarms=0.2)
+    assert card.calibrated_on.startswith("4 real photos")

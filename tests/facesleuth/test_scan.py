@@ -80,6 +80,17 @@ def test_rows_of_another_model_or_folder_are_kept(detector, onnx_model, photos, 
     assert out.read_bytes() == before
 
 
+def test_the_same_command_in_another_folder_drops_no_rows(detector, photos, tmp_path, monkeypatch):
+    out = tmp_path / "rows.jsonl"
+    monkeypatch.chdir(photos / "real")
+    scan(["."], detector, out=out)
+    before = out.read_bytes()
+    monkeypatch.chdir(photos / "fake")
+    with pytest.raises(InputError, match="would drop"):
+        scan(["."], detector, out=out)
+    assert out.read_bytes() == before
+
+
 @BOTH
 def test_odd_names_stay_text_and_resume(detector, fresh, tmp_path, monkeypatch, name):
     monkeypatch.chdir(fresh("real"))

@@ -99,5 +99,10 @@ def test_a_frozen_backbone_stays_as_it_was(splits, tmp_path):
     assert scores_of(run, splits.test) == pytest.approx(run.predictions()[1], abs=0.05)
 
 
+def test_trees_go_on_a_frozen_backbone_too(splits, tmp_path):
+    run = train(replace(RECIPE, frozen=True, imbalance=Imbalance.XGBOOST), splits, 0, tmp_path)
+    assert scores_of(run, splits.test) == pytest.approx(run.predictions()[1], abs=1e-3)
+
+
 def test_gpus_get_the_mixed_precision_that_they_have():
     assert list(map(gpu_policy, (6, 7, 9))) == ["float32", "mixed_float16", "mixed_bfloat16"]
