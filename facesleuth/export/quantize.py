@@ -23,6 +23,8 @@ from facesleuth.runtime import open_runtime, score_of
 MAX_AUC_LOSS, MAX_CHANGED = 0.005, 0.01
 
 _CALIBRATION_FACES, _CHECK_FACES = 128, 2000
+# The first convolution reads grain that 8 bits cannot hold, so it is never quantised.
+_SPARED = (1, 2, 4, 8, 16)
 
 
 @dataclass(frozen=True)
@@ -42,11 +44,11 @@ class Loss:
 
 
 def quantize(source: Path, card: Card, splits: Splits, out: Path) -> Loss:
-    """Try to quantise every convolution, then spare more and more of the first ones."""
+    """Quantise the convolutions, sparing more and more of the first until the loss is small."""
     calibration, check = _some(splits.train, _CALIBRATION_FACES), _some(splits.val, _CHECK_FACES)
     labels = np.array([sample.record.label for sample in check])
     before = _scores(source, check, card.crop, "onnxruntime")  # in float32, as Keras is
-    for spared in (0, 1, 2, 4):
+    for spared in _SPARED:
         _write(source, _Faces(calibration, card.crop), spared, out)
         after = _scores(out, check, card.crop)
         changed = (before > card.threshold) != (after > card.threshold)
