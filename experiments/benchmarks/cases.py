@@ -10,8 +10,8 @@ Row = tuple[str, str, str, str]
 Rows = Iterator[Row]
 
 MODELS = ("tfid", "xception-hsc")
-_STEPS, _CROPS = 8, 512
-_SIZES = {"100 avatars": (100, False), "1,000 avatars": (1000, False), "30 at 12 MP": (30, True)}
+_STEPS, _CROPS = 6, 384
+_SIZES = {"100 avatars": (100, False), "1,000 avatars": (1000, False), "20 at 12 MP": (20, True)}
 
 
 def _times(work: str, ours: float, plain: float) -> Row:
@@ -68,11 +68,18 @@ def pipeline(bench: Bench) -> Rows:
 
 def train(bench: Bench) -> Rows:
     for name in MODELS:
-        ours = call("ours:train", name, _STEPS, bench.photos(200)).value
+        ours = call("ours:train", name, _STEPS, bench.photos(100)).value
         yield _rates(f"train {name}, against Keras", ours, call("plain:train", name, _STEPS).value)
-        for compiled, title in enumerate(("PyTorch", "torch.compile")):
-            theirs = call("pytorch:train", name, _STEPS, compiled).value
-            yield _rates(f"train {name}, against {title}", ours, theirs)
+        theirs = call("pytorch:train", name, _STEPS, False).value
+        yield _rates(f"train {name}, against PyTorch", ours, theirs)
+
+
+def compiled(bench: Bench) -> Rows:
+    """Apart from ``train``, since compiling takes minutes."""
+    for name in MODELS:
+        theirs = call("pytorch:train", name, _STEPS, True).value
+        ours = call("ours:train", name, _STEPS, bench.photos(100)).value
+        yield _rates(f"train {name}, against torch.compile", ours, theirs)
 
 
 def predict(bench: Bench) -> Rows:
@@ -106,7 +113,7 @@ def scan(bench: Bench) -> Rows:
 
 
 def others(bench: Bench) -> Rows:
-    model, photos = bench.model("tfid"), bench.photos(200)
+    model, photos = bench.model("tfid"), bench.photos(100)
     ours = command("export", model, "--format", "onnx", "--out", bench.scratch() / "a.onnx")
     yield _times(
         "export to ONNX", ours.seconds, call("plain:export", model, bench.work / "a.onnx").seconds
@@ -114,11 +121,11 @@ def others(bench: Bench) -> Rows:
     command("scan", next(photos.rglob("*.jpg")), "--model", model)
     ours = command("evaluate", photos, "--model", model, "--include-seen")
     yield _times(
-        "evaluate 200 avatars", ours.seconds, call("plain:evaluate", photos, model).seconds
+        "evaluate 100 avatars", ours.seconds, call("plain:evaluate", photos, model).seconds
     )
     ours = command("cam", photos, "--model", model, "--out", bench.scratch())
     yield _times(
-        "cam of 200 avatars",
+        "cam of 100 avatars",
         ours.seconds,
         call("plain:cam", photos, model, bench.scratch()).seconds,
     )
@@ -164,6 +171,7 @@ CASES = {
         prepare,
         pipeline,
         train,
+        compiled,
         predict,
         trees,
         scan,

@@ -24,7 +24,7 @@ MAX_AUC_LOSS, MAX_CHANGED = 0.005, 0.01
 
 _CALIBRATION_FACES, _CHECK_FACES = 128, 2000
 # The first convolution reads grain that 8 bits cannot hold, so it is never quantised.
-_SPARED = (1, 2, 4, 8, 16)
+_SPARED = (1, 2, 16)
 
 
 @dataclass(frozen=True)
