@@ -10,7 +10,7 @@ Row = tuple[str, str, str, str]
 Rows = Iterator[Row]
 
 MODELS = ("tfid", "xception-hsc")
-_STEPS, _CROPS = 6, 384
+_STEPS, _CROPS = 4, 256
 _SIZES = {"100 avatars": (100, False), "1,000 avatars": (1000, False), "20 at 12 MP": (20, True)}
 
 
@@ -69,7 +69,9 @@ def pipeline(bench: Bench) -> Rows:
 def train(bench: Bench) -> Rows:
     for name in MODELS:
         ours = call("ours:train", name, _STEPS, bench.photos(100)).value
-        yield _rates(f"train {name}, against Keras", ours, call("plain:train", name, _STEPS).value)
+        for title, onednn in (("stock Keras", False), ("Keras with oneDNN on", True)):
+            plain = call("plain:train", name, _STEPS, onednn).value
+            yield _rates(f"train {name}, against {title}", ours, plain)
         theirs = call("pytorch:train", name, _STEPS, False).value
         yield _rates(f"train {name}, against PyTorch", ours, theirs)
 

@@ -99,8 +99,10 @@ def predict(model_path: str, count: int) -> float:
     return count / (time.perf_counter() - start)
 
 
-def train(name: str, steps: int) -> float:
-    """Faces a second through ``fit``, from memory."""
+def train(name: str, steps: int, onednn: bool) -> float:
+    """Faces a second through ``fit``, from memory, with oneDNN on or as TensorFlow chooses."""
+    if not onednn:
+        importlib.import_module("tensorflow")  # before facesleuth can switch it on
     from facesleuth.recipes import recipe_named
 
     model = recipe_named(name).build()
