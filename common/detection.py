@@ -21,11 +21,13 @@ from common.images import Pixels
 # faces from about 65 px, so the first level finds a portrait's in a millisecond or two.
 _LEVELS = (144, 560, 1500)
 _FINEST_LEVEL = 5000
+_NARROWEST = 65
 _SMALL = 130  # a face this narrow at one level suggests narrower ones that it misses
 _SURE = 0.3  # HOG's weaker hits are often not faces, so the CNN has to confirm them
 _CERTAIN = 0.9  # for the CNN, and for HOG to overrule the way a photo is turned
 _HINT = -0.4  # without such a near miss of HOG's, the CNN takes one look and no more
 _CNN_LEVELS = (160, 320)
+_FOREHEAD = 0.3  # face widths above the box
 _PADDING = 0.15  # HOG needs room around a face that is cropped tight
 
 _cnn_lock = threading.Lock()
@@ -95,10 +97,29 @@ def _scales(photo: Pixels) -> list[float]:
 
 
 def _search(photo: Pixels, scales: list[float], hits: list[_Hit], *, every: bool) -> list[_Hit]:
+    """Weak hits wait for the last level, which often settles them without the CNN."""
+    weak: list[_Hit] = []
     for scale in scales:
-        if every or not hits:
-            hits = hits + _new_hits(photo, scale, hits)
+        if not hits or (every and _room_beside(photo, hits[0]) * scale >= _NARROWEST):
+            found = _besides(hits, _hog(resize(photo, scale), scale))
+            hits = hits + [hit for hit in found if hit.confidence >= _SURE]
+            weak += [hit for hit in found if hit.confidence < _SURE]
+    for hit in sorted(weak, key=lambda hit: -hit.width):
+        if (every or not hits) and _besides(hits, [hit]) and _confirmed(photo, hit):
+            hits = [*hits, hit]
     return hits
+
+
+def _besides(known: list[_Hit], hits: list[_Hit]) -> list[_Hit]:
+    """The hits that are not of a known face, the widest first."""
+    new = (hit for hit in hits if not any(other.covers(hit) for other in known))
+    return sorted(new, key=lambda hit: -hit.width)
+
+
+def _room_beside(photo: Pixels, hit: _Hit) -> float:
+    """The widest strip between a head and an edge. An avatar has none for a second face."""
+    left, top, right, bottom = hit.box - (0, _FOREHEAD * hit.width, 0, 0)
+    return float(max(left, top, photo.shape[1] - right, photo.shape[0] - bottom))
 
 
 def _search_finer(photo: Pixels, scale: float, hits: list[_Hit], *, every: bool) -> list[_Hit]:
@@ -111,16 +132,8 @@ def _search_finer(photo: Pixels, scale: float, hits: list[_Hit], *, every: bool)
         if finer <= scale or alone or (finer > 1 and smallest > _SMALL):
             break
         scale = finer
-        hits = hits + _new_hits(photo, scale, hits)
+        hits = _search(photo, [scale], hits, every=every)
     return hits
-
-
-def _new_hits(photo: Pixels, scale: float, known: list[_Hit]) -> list[_Hit]:
-    hits = [
-        hit for hit in _hog(resize(photo, scale), scale) if not any(k.covers(hit) for k in known)
-    ]
-    real = [hit for hit in hits if hit.confidence >= _SURE or _confirmed(photo, hit)]
-    return sorted(real, key=lambda hit: -hit.width)
 
 
 def _sideways(photo: Pixels, scales: list[float], needed: float) -> list[_Hit]:
@@ -166,7 +179,9 @@ def _best_turn(hits: list[_Hit]) -> list[_Hit]:
 
 
 def _confirmed(photo: Pixels, hit: _Hit) -> bool:
-    left, top, right, bottom = (hit.box + hit.width * np.array([-0.2, -0.3, 0.2, 0.1])).astype(int)
+    left, top, right, bottom = (
+        hit.box + hit.width * np.array([-0.2, -_FOREHEAD, 0.2, 0.1])
+    ).astype(int)
     part = photo[max(0, top) : bottom, max(0, left) : right]
     found = _cnn(np.ascontiguousarray(resize(part, 80 / hit.width)))
     return any(face.confidence >= _CERTAIN for face in found)
