@@ -7,6 +7,7 @@ import tensorflow as tf
 from ai_edge_litert.interpreter import Interpreter
 
 from common.errors import InputError
+from common.nn.layers import FEATURES, classify, photo_input
 from common.nn.trees import fit_trees, with_trees
 from experiments.sample import generated, scene
 from facesleuth import Detector
@@ -97,3 +98,14 @@ def test_quantising_that_loses_too_much_is_refused(run, data, tmp_path, monkeypa
     with pytest.raises(InputError, match="costs this model too much"):
         export(run.model_path, "onnx", tmp_path / "small.onnx", quantize_on=data)
     assert list(tmp_path.iterdir()) == []
+
+
+def test_a_model_with_keras_own_layer_names_exports_in_a_new_process(tmp_path):
+    keras.backend.clear_session()
+    photo = photo_input(16)
+    maps = keras.layers.Add()([keras.layers.Conv2D(4, 3)(photo / 255) for _ in range(2)])
+    features = keras.layers.GlobalAveragePooling2D(name=FEATURES)(maps)
+    keras.Model(photo, classify(features)).save(tmp_path / "model.keras")
+    keras.backend.clear_session()
+    export(tmp_path / "model.keras", "onnx", tmp_path / "model.onnx", crop="16+0")
+    assert Detector(tmp_path / "model.onnx").score_crop(scene(0, size=16)).cam.shape == (14, 14)
