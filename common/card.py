@@ -61,7 +61,12 @@ class Card:
         )
 
 
+def read_from_zip(path: Path) -> Card | None:
+    with zipfile.ZipFile(path) as archive:
+        return Card.from_json(archive.read(KEY)) if KEY in archive.namelist() else None
+
+
 def add_to_zip(path: Path, card: Card) -> None:
     """Keras and LiteRT ignore members that they do not know."""
     with zipfile.ZipFile(path, "a") as archive:
-        archive.writestr(zipfile.ZipInfo(KEY), card.to_json())
+        archive.writestr(zipfile.ZipInfo(KEY), card.to_json(), zipfile.ZIP_DEFLATED)

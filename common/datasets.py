@@ -7,7 +7,9 @@ from common.errors import InputError
 from common.files import StrPath, walk
 from common.images import is_photo
 from common.manifest import read_manifest
-from common.records import Label, Record, Split, label_named, split_named
+from common.records import Label, Record, Split, kind_named, label_named, split_named
+
+MANIFEST, MASKS = "manifest.csv", "masks"  # a folder with both is read through its manifest
 
 
 def read_data(data: StrPath, *, label: Label | None = None) -> list[Record]:
@@ -20,6 +22,8 @@ def read_data(data: StrPath, *, label: Label | None = None) -> list[Record]:
     path = Path(data)
     if not path.exists():
         raise InputError(f"{path} does not exist. Expected a folder of photos or a CSV manifest.")
+    if (path / MASKS).is_dir() and (path / MANIFEST).is_file():
+        path /= MANIFEST
     records = list(_read_root(path, label)) if path.is_dir() else read_manifest(path)
     if not records:
         raise InputError(f"{path} holds no photos.")
@@ -65,7 +69,8 @@ def _read_class(folder: Path, label: Label, split: Split | None) -> Iterator[Rec
         source, *below = parts = path.relative_to(folder).parts
         if any(label_named(part) == 1 - label for part in parts[:-1]):
             raise InputError(f"{folder} was taken as all {label}, but it holds {path.parent}.")
-        yield Record(str(path), label, split, source=source if below else "")
+        kind = kind_named(" ".join([folder.name, *parts[:-1]])) if label else None
+        yield Record(str(path), label, split, source=source if below else "", kind=kind)
 
 
 def _entries(folder: Path) -> list[Path]:

@@ -93,8 +93,15 @@ def read_crop(sample: Sample, crop: Crop) -> images.Pixels:
 
 
 def read_traits(sample: Sample) -> Traits:
-    entry = json.loads(cache_path("found", sample.sha256, ".json").read_bytes())
-    return Traits(**entry["traits"])
+    return Traits(**_entry(sample)["traits"])
+
+
+def read_face(sample: Sample) -> Face:
+    return Face(**_entry(sample)["face"])
+
+
+def _entry(sample: Sample) -> Any:
+    return json.loads(cache_path("found", sample.sha256, ".json").read_bytes())
 
 
 def _prepare_one(record: Record, crops: Sequence[Crop]) -> Sample:

@@ -16,6 +16,7 @@ Box = tuple[int, int, int, int]  # left, top, right, bottom
 Points = NDArray[np.float64]
 
 MIN_FACE = 48  # pixels across; below it, enlarging invents most of what a model sees
+MAX_STEP = 1.5  # photo pixels to one of a crop; past it, a warp alone would alias
 _GREY_CHROMA = 3  # JPEG rounding leaves this much colour in a grey photo
 
 # Of the side of dlib's face box, on average: the eyes' distance plus the nose's length,
@@ -121,7 +122,7 @@ class Crop:
         """The crop itself. Past the photo's edge, the edge is repeated."""
         matrix = self.to_photo(face)
         step = math.hypot(*matrix[:, 0])
-        if step > 1.5:  # warpAffine does not average, so it would alias
+        if step > MAX_STEP:
             photo, matrix = self._reduced(photo, matrix, step)
         return cv2.warpAffine(  # type: ignore[return-value]
             photo,

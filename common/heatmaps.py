@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import product
-from typing import Any
+from typing import Any, Self
 
 import cv2
 import numpy as np
@@ -23,13 +23,24 @@ class Grid:
     first: float
     step: float
 
+    @classmethod
+    def tiling(cls, side: int, cells: int) -> Self:
+        """Cells that cover a crop edge to edge."""
+        return cls((side / cells - 1) / 2, side / cells)
+
 
 @dataclass(frozen=True)
 class Heatmap:
-    """Positive values speak for a fake."""
+    """Positive values speak for a fake.
+
+    Attributes:
+        hottest: The value that is drawn yellow. By default it is the largest of either sign,
+            so a face whose cells speak against a fake stays clear.
+    """
 
     values: NDArray[Any]
     grid: Grid
+    hottest: float | None = None
 
     def spread(self, shape: tuple[int, ...], from_crop: Points | None = None) -> NDArray[Any]:
         """The map at every pixel of the crop, or of a picture that ``from_crop`` leads to."""
@@ -41,9 +52,9 @@ class Heatmap:
         return cv2.warpAffine(cells, matrix, (shape[1], shape[0]), flags=cv2.INTER_LINEAR)
 
     def draw(self, picture: Pixels, from_crop: Points | None = None) -> Pixels:
-        """Tint from red to yellow. The scale is the largest cell of either sign, so a
-        face whose cells speak against a fake stays clear."""
-        heat = (self.spread(picture.shape, from_crop) / (np.abs(self.values).max() or 1)).clip(0, 1)
+        """Tint from red to yellow."""
+        hottest = self.hottest or np.abs(self.values).max() or 1
+        heat = (self.spread(picture.shape, from_crop) / hottest).clip(0, 1)
         colour = np.stack([np.ones_like(heat), heat**2 * 0.9, np.zeros_like(heat)], axis=-1) * 255
         alpha = _OPACITY * heat[..., None]
         return np.asarray(picture * (1 - alpha) + colour * alpha + 0.5, np.uint8)
@@ -58,5 +69,4 @@ def occlusion(score: Callable[[Pixels], float], face: Pixels) -> Heatmap:
         covered = face.copy()
         covered[edges[row] : edges[row + 1], edges[column] : edges[column + 1]] = mean
         values[row, column] -= score(covered)
-    step = len(face) / _OCCLUSION_CELLS
-    return Heatmap(values, Grid((step - 1) / 2, step))
+    return Heatmap(values, Grid.tiling(len(face), _OCCLUSION_CELLS))

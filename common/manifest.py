@@ -3,10 +3,11 @@
 import csv
 import os
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from common.errors import InputError
-from common.records import Record, label_named, split_named
+from common.records import Record, kind_named, label_named, split_named
 from common.text import from_printable
 
 _SEPARATORS = ",;\t|"
@@ -72,7 +73,16 @@ def _record(manifest: Path, line: int, row: dict[str, str]) -> Record:
         raise InputError(f"{place}: unknown split '{row['split']}'. Write train, val or test.")
     if not row["path"]:
         raise InputError(f"{place}: the path is empty.")
-    name = os.path.expanduser(row["path"])
+    path, group = _file(manifest, place, row["path"]), row.get("group", "").casefold()
+    record = Record(path, label, split, group, row.get("source", ""), row)
+    if not label:
+        return record
+    mask = row.get("mask") and _file(manifest, place, row["mask"])
+    return replace(record, kind=kind_named(f"{row['label']} {row.get('kind')}"), mask=mask or "")
+
+
+def _file(manifest: Path, place: str, cell: str) -> str:
+    name = os.path.expanduser(cell)
     spellings = [
         str(manifest.parent / p) for p in (name, from_printable(name), name.replace("\\", "/"))
     ]
@@ -82,4 +92,4 @@ def _record(manifest: Path, line: int, row: dict[str, str]) -> Record:
             f"{place}: {spellings[0]} does not exist. Paths start at the manifest's folder, "
             "and the manifest must be saved in UTF-8."
         )
-    return Record(path, label, split, row.get("group", "").casefold(), row.get("source", ""), row)
+    return path

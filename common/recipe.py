@@ -5,6 +5,7 @@ import pkgutil
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, replace
 from enum import StrEnum
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from common.errors import InputError
@@ -61,6 +62,9 @@ class Recipe:
         frozen: Train only the head, on the backbone's cached output.
         warm_start: Train the early layers on patches first.
         miss_cost: What a missed fake costs, counted in false alarms. It sets the threshold.
+        false_alarms: Sets the threshold instead: the share to flag of each real source.
+        lesson: A ``common.nn.pipeline.Lesson`` that makes its own examples, as ``module:name``.
+        init: A trained model's file to go on from, in place of a new model.
     """
 
     name: str
@@ -76,6 +80,9 @@ class Recipe:
     frozen: bool = False
     warm_start: WarmStart | None = None
     miss_cost: float = 1.0
+    false_alarms: float | None = None
+    lesson: str | None = None
+    init: str | None = None
 
     def __post_init__(self) -> None:
         for name in ("epochs", "learning_rate", "batch_size", "miss_cost"):
@@ -85,6 +92,10 @@ class Recipe:
             raise InputError("A frozen backbone's output is cached, so it cannot be augmented.")
 
     def build(self) -> "keras.Model":
+        if self.init:
+            from common.nn.loading import load_model
+
+            return load_model(Path(self.init))
         builder = pkgutil.resolve_name(self.builder)
         known = inspect.signature(builder).parameters
         for name in self.arguments.keys() - known:

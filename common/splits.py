@@ -88,9 +88,9 @@ def split(faces: Sequence[Sample], *, need_test: bool = False) -> Splits:
     if need_test and val and not test:
         val, test = [], val
     elif not test and (need_test or all(sample.record.split is None for sample in faces)):
-        train, test = _hold_out(train)
+        train, test = hold_out(train)
     if not val:
-        train, val = _hold_out(train)
+        train, val = hold_out(train)
     return Splits(_flat(train), _flat(val), _flat(test), leaked)
 
 
@@ -107,12 +107,12 @@ def folds(faces: Sequence[Sample], count: int = 4) -> list[Splits]:
     for test in parts:
         if len({sample.record.label for sample in _flat(test)}) < 2:
             raise InputError(f"Too few different photos of each class for {count} folds.")
-        train, val = _hold_out([members for part in parts if part is not test for members in part])
+        train, val = hold_out([members for part in parts if part is not test for members in part])
         result.append(Splits(_flat(train), _flat(val), _flat(test)))
     return result
 
 
-def _hold_out(groups: list[Group]) -> tuple[list[Group], list[Group]]:
+def hold_out(groups: list[Group]) -> tuple[list[Group], list[Group]]:
     """About a fifth of each class, and at least one group where two exist."""
     kept, held = [], []
     for stratum in _strata(groups):

@@ -75,7 +75,9 @@ def audit(prepared: Prepared) -> Audit:
         "JPEG tables": _codes([t.jpeg_tables for t in traits]),
         "background": [np.frombuffer(bytes.fromhex(t.background), np.uint8) for t in traits],
     }
-    findings = [_separation(cue, np.array(values), labels) for cue, values in cues.items()]
+    # A forgery and its original in different folds would teach each other's opposite label.
+    groups = _codes([sample.record.group or sample.sha256 for sample in chosen])[:, 0]
+    findings = [_separation(cue, np.array(values), labels, groups) for cue, values in cues.items()]
     return Audit([*findings, _missed_faces(classes)], sides(prepared.faces)[1])
 
 
@@ -83,19 +85,22 @@ def _codes(values: Sequence[Any]) -> NDArray[Any]:
     return np.unique(values, return_inverse=True)[1][:, None]
 
 
-def _separation(cue: str, values: NDArray[Any], labels: NDArray[Any]) -> Finding:
+def _separation(
+    cue: str, values: NDArray[Any], labels: NDArray[Any], groups: NDArray[Any]
+) -> Finding:
     from sklearn.linear_model import LogisticRegression
-    from sklearn.model_selection import cross_val_predict
+    from sklearn.model_selection import StratifiedGroupKFold, cross_val_predict
     from sklearn.tree import DecisionTreeClassifier
 
-    if np.bincount(labels, minlength=2).min() < _FOLDS:
-        return Finding(cue, False, detail="too few photos to tell")
+    if min(len(set(groups[labels == label])) for label in Label) < _FOLDS:
+        return Finding(cue, False, detail="too few photos or groups to tell")
     if (values == values[0]).all():
         return Finding(cue, False, detail="the same in every photo")
     model = DecisionTreeClassifier(min_samples_leaf=3, class_weight="balanced", random_state=0)
     if cue == "background":
         model, values = LogisticRegression(C=0.1, class_weight="balanced"), values / 255 - 0.5
-    scores = cross_val_predict(model, values, labels, cv=_FOLDS, method="predict_proba")[:, 1]
+    folds = StratifiedGroupKFold(_FOLDS).split(values, labels, groups)
+    scores = cross_val_predict(model, values, labels, cv=folds, method="predict_proba")[:, 1]
     area = auc(labels, scores)
     accuracy = float(
         np.mean([((scores > 0.5) == label)[labels == label].mean() for label in Label])

@@ -1,7 +1,7 @@
 """What the web does to a photo: JPEG compression and downscaling."""
 
 import io
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 
 from PIL import Image
@@ -9,7 +9,8 @@ from PIL import Image
 from common.errors import InputError
 from common.faces import resize
 from common.images import Pixels, decode
-from facesleuth.detector import Alteration
+
+Alteration = Callable[[Pixels], Pixels]
 
 
 def jpeg(photo: Pixels, quality: int) -> Pixels:

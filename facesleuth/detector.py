@@ -2,10 +2,9 @@
 
 import math
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from functools import partial
-from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import cv2
 import numpy as np
@@ -21,20 +20,37 @@ from common.faces import REASONS, Crop, Face, Status, assess
 from common.files import StrPath
 from common.images import Pixels, Source
 from common.parallel import map_threads
+from facesleuth.compact import BUNDLED
+from facesleuth.degrade import Alteration
 from facesleuth.evidence import eye_position, generator_tags
 from facesleuth.model_file import ModelFile
 from facesleuth.recipes import crop_named
 from facesleuth.results import Result, ScoredFace, UnjudgedFace, Verdict
 from facesleuth.runtime import score_of
 
-Alteration = Callable[[Pixels], Pixels]
+_OF_THE_HIGHEST = ("score", "p_fake", "p_generated", "p_tampered", "verdict")
+
+
+class Reading(NamedTuple):
+    """A model's logit and, where it has them, its other outputs.
+
+    Attributes:
+        cam: Each cell's share of the score.
+        tampered: The chance that the face is tampered, given that it is fake.
+        mask: The chance that each cell was replaced.
+    """
+
+    score: float
+    cam: NDArray[Any] | None
+    tampered: float | None
+    mask: NDArray[Any] | None
 
 
 class Detector:
     """Scores every face in a photo. One detector may be shared by many threads.
 
     Args:
-        model: A ``.keras`` or ``.onnx`` file.
+        model: A ``.keras`` or ``.onnx`` file. By default, the bundled detector.
         crop: For a model without a card, the crop that it was trained on: a ``Crop``, a
             recipe's name, or ``"SIZE+MARGIN"``. Its scores are marked uncalibrated.
 
@@ -43,8 +59,8 @@ class Detector:
             whose status is ``error``.
     """
 
-    def __init__(self, model: StrPath, *, crop: Crop | str | int | None = None) -> None:
-        self.file = ModelFile(Path(model))
+    def __init__(self, model: StrPath = BUNDLED, *, crop: Crop | str | int | None = None) -> None:
+        self.file = ModelFile.named(model)
         self.card = card_of(self.file, crop)
         self._runtime = self.file.runtime
         size = self.card.crop.size
@@ -96,15 +112,17 @@ class Detector:
     def failure(self, path: str, reason: str) -> Result:
         return self._result(path=path, status=Status.ERROR, reason=reason)
 
-    def score_crop(self, face: Pixels) -> tuple[float, NDArray[Any] | None]:
-        """The logit of an aligned crop, and its exact CAM if the model has one."""
+    def score_crop(self, face: Pixels) -> Reading:
+        """What the model gives for an aligned crop."""
         outputs = self._runtime(face)
         score = score_of(outputs)
         if not math.isfinite(score):
             raise InputError(
                 f"{self.file.path} gave a score of {score}, so its weights are broken."
             )
-        return score, outputs.get("cam")
+        tampered = float(outputs["tampered"][0]) if "tampered" in outputs else None
+        mask = outputs["mask"][..., 0] if "mask" in outputs else None
+        return Reading(score, outputs.get("cam"), tampered, mask)
 
     def _judge(self, photo: Pixels, tags: list[str]) -> dict[str, Any]:
         faces = find_faces(photo)
@@ -123,18 +141,22 @@ class Detector:
             status = unjudged[0].status if unjudged else Status.NO_FACE
             return {**fields, "status": status, "reason": REASONS[status]}
         scored.sort(key=lambda face: -face.score)
-        highest = {name: getattr(scored[0], name) for name in ("score", "p_fake", "verdict")}
+        highest = {name: getattr(scored[0], name) for name in _OF_THE_HIGHEST}
         return {**fields, **highest, "status": Status.SCORED, "faces": scored}
 
     def _score(self, photo: Pixels, face: Face) -> ScoredFace:
-        score, cam = self.score_crop(self.card.crop.cut(photo, face))
+        score, cam, tampered, mask = self.score_crop(self.card.crop.cut(photo, face))
+        p_fake, flagged = float(self.card.calibration.p_fake(score)), score > self.card.threshold
         return ScoredFace(
             face.box,
             score,
-            float(self.card.calibration.p_fake(score)),
-            Verdict.FLAGGED if score > self.card.threshold else Verdict.NO_SIGN,
+            p_fake,
+            Verdict.FLAGGED if flagged else Verdict.NO_SIGN,
             face.landmarks,
-            None if cam is None else cam.astype(float).round(4).tolist(),
+            cam=None if cam is None else cam.astype(float).round(4).tolist(),
+            p_generated=None if tampered is None else p_fake * (1 - tampered),
+            p_tampered=None if tampered is None else p_fake * tampered,
+            mask=mask.astype(float).round(2).tolist() if flagged and mask is not None else None,
         )
 
 

@@ -18,7 +18,8 @@ from common.metrics import Metrics, measure
 from common.parallel import map_threads
 from common.progress import say, track
 from common.records import Label, Record, Split
-from facesleuth.detector import Alteration, Detector
+from facesleuth.degrade import Alteration
+from facesleuth.detector import Detector
 from facesleuth.labelled import Scored
 
 

@@ -13,9 +13,10 @@ from PIL import Image, ImageDraw, ImageFont
 from common.errors import InputError
 from common.faces import resize
 from common.files import StrPath, replacing
-from common.heatmaps import Heatmap, occlusion
+from common.heatmaps import Grid, Heatmap, occlusion
 from common.images import Pixels, decode
 from common.progress import say, track
+from common.records import Kind
 from common.text import printable
 from facesleuth.detector import Detector
 from facesleuth.photo_list import PhotoList
@@ -29,6 +30,7 @@ _SHEET = 24  # panels on a contact sheet
 
 
 class Method(StrEnum):
+    MASK = "mask"
     EXACT = "exact"
     GRAD = "grad"
     OCCLUSION = "occlusion"
@@ -37,7 +39,7 @@ class Method(StrEnum):
 @dataclass(frozen=True)
 class Explainer:
     """Attributes:
-    method: By default the exact CAM or, for a model that has none, occlusion.
+    method: By default the mask of a tampered face, or else the exact CAM, or else occlusion.
     layer: The layer whose maps Grad-CAM weighs.
     """
 
@@ -49,19 +51,26 @@ class Explainer:
         if self.layer and self.method is not Method.GRAD:
             raise InputError("--layer belongs to --method grad.")
 
-    def heatmap(self, crop: Pixels) -> Heatmap:
-        grid = self.detector.file.grid
-        if self.method is Method.GRAD:
+    def method_for(self, kind: Kind | None) -> Method:
+        if self.method is None and kind is Kind.TAMPERED:
+            return Method.MASK
+        return self.method or (Method.EXACT if self.detector.file.grid else Method.OCCLUSION)
+
+    def heatmap(self, crop: Pixels, kind: Kind | None = None) -> Heatmap:
+        method = self.method_for(kind)
+        if method is Method.GRAD:
             from common.nn.cam import grad_cam
 
             return grad_cam(self.detector.file.keras_model, crop, self.layer)
-        if self.method is not Method.OCCLUSION and grid:
-            return Heatmap(np.asarray(self.detector.score_crop(crop)[1]), grid)
-        if self.method is Method.EXACT:
-            raise InputError(
-                "This model has no exact CAM. Use --method grad or --method occlusion."
-            )
-        return occlusion(lambda face: self.detector.score_crop(face)[0], crop)
+        if method is Method.OCCLUSION:
+            return occlusion(lambda face: self.detector.score_crop(face).score, crop)
+        reading, grid = self.detector.score_crop(crop), self.detector.file.grid
+        if method is Method.MASK and reading.mask is not None:
+            return Heatmap(reading.mask, Grid.tiling(len(crop), len(reading.mask)), hottest=1)
+        if method is Method.EXACT and reading.cam is not None and grid:
+            return Heatmap(reading.cam, grid)
+        name = "mask" if method is Method.MASK else "exact CAM"
+        raise InputError(f"This model has no {name}. Use --method grad or --method occlusion.")
 
     def panels(self, result: Result) -> list[Image.Image]:
         """For each face: the photo with its map, then the crop without and with it."""
@@ -77,7 +86,7 @@ class Explainer:
     ) -> Image.Image:
         crop = self.detector.card.crop
         cut = crop.cut(photo, face.face)
-        heat = self.heatmap(cut)
+        heat = self.heatmap(cut, face.kind)
         to_small = crop.to_photo(face.face) * scale + np.array([0, 0, (scale - 1) / 2])
         whole = Image.fromarray(heat.draw(small, to_small))
         colour = "red" if face.verdict is Verdict.FLAGGED else "white"
@@ -90,7 +99,8 @@ class Explainer:
         for n, tile in enumerate((whole, *crops)):
             left = _GAP + n * (_SIDE + _GAP) + (_SIDE - tile.width) // 2
             panel.paste(tile, (left, _GAP + (_SIDE - tile.height) // 2))
-        scores = f"{face.verdict}    p_fake {face.p_fake:.3f}    score {face.score:+.2f}"
+        scores = f"{face.finding}    p_fake {face.p_fake:.3f}    score {face.score:+.2f}"
+        scores += f"    map: {self.method_for(face.kind)}"
         scores += "" if result.calibrated else "    uncalibrated"
         caption = f"{scores}\n{printable(result.path or '')[-110:]}"
         ImageDraw.Draw(panel).text((_GAP, _SIDE + _GAP + 5), caption, "black", _font())

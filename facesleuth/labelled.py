@@ -12,7 +12,8 @@ from common.face_cache import Prepared, Sample
 from common.parallel import map_threads
 from common.progress import track
 from common.records import Record
-from facesleuth.detector import Alteration, Detector
+from facesleuth.degrade import Alteration
+from facesleuth.detector import Detector
 
 
 @dataclass(frozen=True)

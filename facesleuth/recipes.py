@@ -5,11 +5,12 @@ import xception_hsc.recipes
 from common.errors import InputError
 from common.faces import Crop
 from common.recipe import Profile, Recipe
+from facesleuth.compact import recipes as compact
 
 
 def all_recipes(profile: Profile) -> dict[str, Recipe]:
-    papers = (tfid.recipes, xception_hsc.recipes)
-    return {recipe.name: recipe for paper in papers for recipe in paper.recipes(profile)}
+    families = (tfid.recipes, xception_hsc.recipes, compact)
+    return {recipe.name: recipe for family in families for recipe in family.recipes(profile)}
 
 
 def recipe_named(name: str, profile: Profile = Profile.CPU) -> Recipe:

@@ -45,7 +45,7 @@ class Csv(Layout):
 
     _NAMES = (*(field.name for field in fields(Result)), "format")
     _JSON = ("faces", "unjudged_faces", "evidence", "size", "calibrated")
-    _NUMBERS = ("p_fake", "score", "format")
+    _NUMBERS = ("p_fake", "p_generated", "p_tampered", "score", "format")
     header = opening = ",".join(_NAMES).encode() + b"\n"
 
     def write(self, result: Result) -> bytes:

@@ -6,6 +6,7 @@ from enum import StrEnum
 from typing import Any, Self
 
 from common.faces import Box, Face, Status
+from common.records import Kind
 
 FORMAT = 1
 
@@ -21,6 +22,8 @@ class Verdict(StrEnum):
 class ScoredFace:
     """Attributes:
     cam: Each cell's share of the score, if the model has an exact CAM.
+    p_generated, p_tampered: The two parts of ``p_fake``, if the model tells them apart.
+    mask: If it is flagged, the chance that each cell of its crop was replaced.
     """
 
     box: Box
@@ -29,6 +32,20 @@ class ScoredFace:
     verdict: Verdict
     landmarks: tuple[tuple[float, float], ...]
     cam: list[list[float]] | None = None
+    p_generated: float | None = None
+    p_tampered: float | None = None
+    mask: list[list[float]] | None = None
+
+    @property
+    def kind(self) -> Kind | None:
+        """What a flagged face is more likely to be."""
+        if self.verdict is Verdict.NO_SIGN or self.p_generated is None or self.p_tampered is None:
+            return None
+        return Kind.TAMPERED if self.p_tampered > self.p_generated else Kind.GENERATED
+
+    @property
+    def finding(self) -> str:
+        return f"{self.verdict}: {self.kind}" if self.kind else self.verdict
 
     @property
     def face(self) -> Face:
@@ -53,6 +70,8 @@ class Result:
     status: Status
     reason: str | None = None
     p_fake: float | None = None
+    p_generated: float | None = None
+    p_tampered: float | None = None
     score: float | None = None
     verdict: Verdict | None = None
     model: str

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from common.datasets import read_data, require_both_classes
+from common.errors import InputError
 from common.face_cache import Prepared, Sample, prepare
 from common.faces import Crop
 from common.files import StrPath
@@ -12,6 +13,7 @@ from common.recipe import Recipe
 from common.runs import Run
 from common.splits import folds, split
 from facesleuth.audit import audit
+from facesleuth.compact.recipes import adapting
 from facesleuth.model_file import ModelFile
 
 
@@ -29,6 +31,18 @@ def audited_faces(data: StrPath, crops: Sequence[Crop]) -> list[Sample]:
     prepared = prepare_data(data, crops)
     say(str(audit(prepared)))
     return prepared.faces
+
+
+def starting_from(recipe: Recipe, model: StrPath) -> Recipe:
+    """The recipe that adapts a trained compact model, such as "bundled"."""
+    file = ModelFile.named(model, keras=True)
+    made_by = file.is_keras and file.card and file.card.training.get("recipe", {}).get("name")
+    if not recipe.name == made_by == "compact":
+        raise InputError(
+            "--init takes the recipe compact, and 'bundled' or a .keras model of that recipe; "
+            f"got {recipe.name} and {model}."
+        )
+    return adapting(recipe, str(file.path.resolve()))
 
 
 def train_on(

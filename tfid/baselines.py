@@ -8,10 +8,9 @@ import keras
 from keras import KerasTensor, layers
 
 from common.nn.layers import FEATURES, classify, photo_input, squeeze_excite
-from tfid.pretrained import IMAGENET, load_backbone
+from common.nn.pretrained import IMAGENET, conv_norm, load_backbone, standardise
 
 SIZE = 224
-_MEAN, _DEVIATION = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)  # ImageNet's, in 0..1
 
 
 def VGG16(*, weights: str | None = IMAGENET) -> keras.Model:
@@ -21,7 +20,7 @@ def VGG16(*, weights: str | None = IMAGENET) -> keras.Model:
         weights: "imagenet", a ``.safetensors`` file with timm's names, or None for random.
     """
     photo = photo_input(SIZE)
-    x = _standardise(photo)
+    x = standardise(photo)
     index = 0  # timm numbers convolutions, ReLUs and pools alike
     for depth, filters in ((2, 64), (2, 128), (3, 256), (3, 512), (3, 512)):
         for _ in range(depth):
@@ -50,7 +49,7 @@ def SEResNet50(*, weights: str | None = IMAGENET) -> keras.Model:
         weights: "imagenet", a ``.safetensors`` file with timm's names, or None for random.
     """
     photo = photo_input(SIZE)
-    x = layers.ReLU()(_conv(_standardise(photo), "conv1", "bn1", 64, kernel=7, strides=2))
+    x = layers.ReLU()(conv_norm(standardise(photo), "conv1", "bn1", 64, kernel=7, strides=2))
     x = layers.MaxPooling2D(3, strides=2)(layers.ZeroPadding2D(1)(x))
     for stage, (depth, width) in enumerate(((3, 64), (4, 128), (6, 256), (3, 512)), start=1):
         for block in range(depth):
@@ -62,30 +61,17 @@ def SEResNet50(*, weights: str | None = IMAGENET) -> keras.Model:
     return model
 
 
-def _standardise(photo: KerasTensor) -> KerasTensor:
-    scale = [1 / (255 * deviation) for deviation in _DEVIATION]
-    offset = [-mean / deviation for mean, deviation in zip(_MEAN, _DEVIATION, strict=True)]
-    return layers.Rescaling(scale, offset, dtype="float32", name="scale")(photo)
-
-
-def _conv(
-    x: KerasTensor, name: str, norm: str, filters: int, *, kernel: int = 1, strides: int = 1
-) -> KerasTensor:
-    if kernel > 1:  # "same" would pad one side only at stride 2, unlike the weights' training
-        x = layers.ZeroPadding2D(kernel // 2)(x)
-    x = layers.Conv2D(filters, kernel, strides, use_bias=False, name=name)(x)
-    return layers.BatchNormalization(epsilon=1e-5, name=norm)(x)
-
-
 def _bottleneck(x: KerasTensor, name: str, width: int, strides: int) -> KerasTensor:
     shortcut = x
     if x.shape[-1] != 4 * width:
-        shortcut = _conv(
+        shortcut = conv_norm(
             x, f"{name}-downsample-0", f"{name}-downsample-1", 4 * width, strides=strides
         )
-    x = layers.ReLU()(_conv(x, f"{name}-conv1", f"{name}-bn1", width))
-    x = layers.ReLU()(_conv(x, f"{name}-conv2", f"{name}-bn2", width, kernel=3, strides=strides))
+    x = layers.ReLU()(conv_norm(x, f"{name}-conv1", f"{name}-bn1", width))
+    x = layers.ReLU()(
+        conv_norm(x, f"{name}-conv2", f"{name}-bn2", width, kernel=3, strides=strides)
+    )
     x = squeeze_excite(
-        _conv(x, f"{name}-conv3", f"{name}-bn3", 4 * width), f"{name}-se", start_open=True
+        conv_norm(x, f"{name}-conv3", f"{name}-bn3", 4 * width), f"{name}-se", start_open=True
     )
     return layers.ReLU()(layers.Add()([x, shortcut]))

@@ -13,7 +13,7 @@ from common.errors import InputError
 from common.files import replacing
 from common.metrics import auc
 from common.nn.fast.twin import Weights
-from common.nn.pipeline import Inputs
+from common.nn.pipeline import Inputs, Lesson
 from common.nn.predictor import Predictor
 from common.nn.trainer import Trainer
 from common.progress import say
@@ -31,7 +31,7 @@ def resume(trainer: Trainer, run: Run) -> list[Epoch]:
 
 
 def run_epochs(
-    trainer: Trainer, predictor: Predictor, train: Inputs, val: Inputs, run: Run, epochs: int
+    trainer: Trainer, predictor: Predictor, train: Lesson, val: Inputs, run: Run, epochs: int
 ) -> Weights:
     """Train up to the last epoch, and return the weights of the best one."""
     history = resume(trainer, run)

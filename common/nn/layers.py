@@ -1,7 +1,7 @@
 """Blocks that several models share, and the layer names that every model keeps.
 
 A model takes RGB in 0..255 and ends in ``FEATURES`` -> ``LOGITS`` -> ``PROBABILITIES``.
-The last column of its output is the probability of a fake.
+The last column of its first output is the probability of a fake.
 """
 
 import keras
@@ -13,6 +13,8 @@ FEATURES = "features"
 LOGITS = "logits"
 PROBABILITIES = "probabilities"
 SCORE = "score"
+TAMPERED = "tampered"  # an optional output: the chance that a fake is tampered, not generated
+MASK = "mask"  # another: the chance that each cell of the crop was replaced
 
 
 def photo_input(size: int) -> KerasTensor:

@@ -5,7 +5,7 @@ import os
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Protocol, Self
 
 import numpy as np
 import tensorflow as tf
@@ -17,6 +17,21 @@ from common.nn.augment import augment
 from common.recipe import Augmentation
 
 _PREFETCH = 2  # batches; a bound, where autotuning would take half the memory
+
+
+class Lesson(Protocol):
+    """What a trainer learns from. A target is a label, or a row that starts with one."""
+
+    @property
+    def labels(self) -> NDArray[Any]: ...
+
+    def __len__(self) -> int: ...
+
+    def batches(
+        self, rows: NDArray[Any], augmentation: Augmentation = ..., seed: int = ...
+    ) -> tf.data.Dataset: ...
+
+    def losses(self, targets: tf.Tensor, logits: tf.Tensor) -> tf.Tensor: ...
 
 
 @dataclass(frozen=True)
@@ -48,6 +63,9 @@ class Inputs:
 
     def __len__(self) -> int:
         return len(self.labels)
+
+    def losses(self, targets: tf.Tensor, logits: tf.Tensor) -> tf.Tensor:
+        return tf.nn.sigmoid_cross_entropy_with_logits(tf.cast(targets, tf.float32), logits[:, 0])
 
     def batches(
         self, rows: NDArray[Any], augmentation: Augmentation = Augmentation.NONE, seed: int = 0

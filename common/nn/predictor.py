@@ -9,7 +9,7 @@ import tensorflow as tf
 from numpy.typing import NDArray
 
 from common.nn.fast.twin import Weights, assign, make_twin, weights_as_used
-from common.nn.pipeline import Inputs, in_batches
+from common.nn.pipeline import Inputs, Lesson, in_batches
 
 _BATCH = 32
 _STATISTICS_BATCHES = 12
@@ -27,7 +27,7 @@ class Predictor:
     def load(self, weights: Weights) -> None:
         assign(self._twin, weights)
 
-    def adopt(self, weights: Weights, training: Inputs) -> None:
+    def adopt(self, weights: Weights, training: Lesson) -> None:
         """Take weights from training, and measure the batch norms' statistics for them.
 
         Running averages lag behind the weights, and are taken with dropout on, so that
@@ -58,7 +58,9 @@ class Predictor:
             yield self._call(batch, False).numpy()[: len(inputs) - step * _BATCH]
 
     def scores(self, inputs: Inputs) -> NDArray[Any]:
-        return np.concatenate([np.empty((0, 1)), *self.outputs(inputs)])[:, 0]
+        return np.concatenate(
+            [np.empty(0), *(batch[:, 0].copy() for batch in self.outputs(inputs))]
+        )
 
     def _forward(self, batch: tf.Tensor, training: bool) -> tf.Tensor:
         return tf.cast(self._twin(tf.cast(batch, tf.float32), training=training), tf.float32)

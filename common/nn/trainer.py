@@ -15,7 +15,7 @@ from common.nn.device import Device
 from common.nn.fast.layers import FusedAdam
 from common.nn.fast.twin import Weights, make_twin
 from common.nn.imbalance import class_weights, epoch_batches
-from common.nn.pipeline import Inputs
+from common.nn.pipeline import Lesson
 from common.progress import track
 from common.recipe import Recipe, Schedule
 
@@ -33,7 +33,7 @@ class Trainer:
         self,
         model: keras.Model,
         recipe: Recipe,
-        inputs: Inputs,
+        inputs: Lesson,
         seed: int,
         device: Device,
         optimizer: Callable[[Any], keras.Optimizer] | None = None,
@@ -102,21 +102,22 @@ class Trainer:
         random = np.random.default_rng([self._seed, epoch])
         return epoch_batches(self._inputs.labels, self._recipe.imbalance, self._batch_size, random)
 
-    def _step_everywhere(self, inputs: tf.Tensor, labels: tf.Tensor) -> tf.Tensor:
-        shares = self._strategy.run(self._step_here, (inputs, labels))
+    def _step_everywhere(self, inputs: tf.Tensor, targets: tf.Tensor) -> tf.Tensor:
+        shares = self._strategy.run(self._step_here, (inputs, targets))
         return self._strategy.reduce("SUM", shares, axis=None)
 
     @tf.autograph.experimental.do_not_convert
-    def _step_here(self, inputs: tf.Tensor, labels: tf.Tensor) -> tf.Tensor:
+    def _step_here(self, inputs: tf.Tensor, targets: tf.Tensor) -> tf.Tensor:
         """One replica's step, and its share of the batch's loss and accuracy."""
         variables = self._twin.trainable_variables
+        labels = tf.cast(tf.reshape(targets, (tf.shape(targets)[0], -1))[:, 0], tf.int32)
         with tf.GradientTape() as tape:
-            scores = self._twin(tf.cast(inputs, tf.float32), training=True)[:, 0]
-            losses = tf.nn.sigmoid_cross_entropy_with_logits(tf.cast(labels, tf.float32), scores)
+            logits = self._twin(tf.cast(inputs, tf.float32), training=True)
+            losses = self._inputs.losses(targets, logits)
             loss = tf.reduce_sum(losses * tf.gather(self._class_weights, labels)) / self._batch_size
             scaled = self._optimizer.scale_loss(loss)
         self._optimizer.apply(tape.gradient(scaled, variables), variables)
-        right = tf.reduce_sum(tf.cast((scores > 0) == (labels == 1), tf.float32))
+        right = tf.reduce_sum(tf.cast((logits[:, 0] > 0) == (labels == 1), tf.float32))
         return tf.stack([loss, right / self._batch_size])
 
 

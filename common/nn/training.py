@@ -1,26 +1,25 @@
 """``train``: a recipe, splits and a seed -> a finished run."""
 
+import pkgutil
 import shutil
 from collections.abc import Callable, Sequence
 from dataclasses import asdict
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 import keras
-from numpy.typing import NDArray
 
-from common.calibration import Calibration
-from common.card import Card, add_to_zip
+from common.card import add_to_zip
 from common.face_cache import Sample
 from common.files import replacing
+from common.first_card import first_card
 from common.nn import imbalance
 from common.nn.device import Device, find_device
 from common.nn.epochs import resume, run_epochs
 from common.nn.fast.twin import assign
 from common.nn.frozen import FrozenBackbone
 from common.nn.layers import FEATURES, score_model
-from common.nn.pipeline import Inputs
+from common.nn.pipeline import Inputs, Lesson
 from common.nn.predictor import Predictor
 from common.nn.trainer import Trainer
 from common.nn.warm_start import warm_start
@@ -59,9 +58,13 @@ def train(
     if device.is_chief:
         run.claim(key)
     network, to_inputs = _trainable_part(model, recipe, device)
-    training, val = to_inputs(splits.train), to_inputs(splits.val)
+    training: Lesson = (plain := to_inputs(splits.train))
+    val = to_inputs(splits.val)
+    if recipe.lesson:
+        lesson = pkgutil.resolve_name(recipe.lesson)(splits.train, recipe.crop)
+        training, network = lesson, lesson.network(model)
     if is_new := not run.state_path.exists():
-        warm_start(network, recipe, training, seed, device)
+        warm_start(network, recipe, plain, seed, device)
     trainer = Trainer(network, recipe, training, seed, device)
     if not device.is_chief:
         for epoch in range(len(resume(trainer, run)), recipe.epochs):
@@ -97,7 +100,8 @@ def train(
         "device": str(device),
         "best_epoch": best_epoch(run.history()).epoch,
     }
-    card = _card(recipe, splits, training.labels, val.labels, val_scores, about, terms)
+    share = imbalance.fake_share(training.labels, recipe.imbalance)
+    card = first_card(recipe, splits, val_scores, share, about, terms)
     with replacing(run.model_path) as scratch:
         model.save(scratch)
         add_to_zip(scratch, card)
@@ -129,31 +133,3 @@ def _boost(
     features = keras.Model(model.input, model.get_layer(FEATURES).output)
     batches = Predictor(features, "float32", gpu=device.is_gpu).outputs(training)
     return with_trees(model, fit_trees(batches, training.labels, run.work, seed))
-
-
-def _card(
-    recipe: Recipe,
-    splits: Splits,
-    train_labels: NDArray[Any],
-    val_labels: NDArray[Any],
-    val_scores: NDArray[Any],
-    about: dict[str, Any],
-    terms: str,
-) -> Card:
-    calibration = Calibration.fit(
-        val_labels, val_scores, imbalance.fake_share(train_labels, recipe.imbalance)
-    )
-    threshold = calibration.threshold(recipe.miss_cost)
-    reals = val_scores[val_labels == 0]
-    return Card(
-        recipe.crop,
-        calibration,
-        threshold,
-        # Half a photo is added to each side, so that none flagged does not read as never.
-        false_alarm_rate=(int((reals > threshold).sum()) + 0.5) / (len(reals) + 1),
-        calibrated_on=f"{len(reals):,} real validation photos of the training data",
-        training=about,
-        terms=terms or "Not stated. The terms of the training photos apply.",
-        trained_on=b"".join(sample.fingerprint for sample in splits.train),
-        tuned_on=b"".join(sample.fingerprint for sample in splits.val),
-    )

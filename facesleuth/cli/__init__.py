@@ -11,7 +11,7 @@ app = new_app(
 
 _PANELS: dict[str, tuple[Callable[..., None], ...]] = {
     "Photos": (analyse.scan, analyse.cam),
-    "Data": (data.prepare, data.audit),
+    "Data": (data.prepare, data.audit, data.forge),
     "Models": (models.train, models.evaluate, models.calibrate, models.export, models.info),
 }
 for panel, commands in _PANELS.items():

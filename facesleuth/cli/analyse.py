@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
-from common.errors import InputError
 from common.progress import say
 from common.text import printable
 from facesleuth.cli.options import CropName, Model, Photos
 from facesleuth.cli.shell import print_table
+from facesleuth.compact import BUNDLED
 from facesleuth.explain import Method
 
 if TYPE_CHECKING:
@@ -22,9 +22,7 @@ _SHOWN = 20
 
 def scan(
     paths: Photos,
-    model: Annotated[
-        Path | None, Option(help="A .keras or .onnx model.", envvar="FACESLEUTH_MODEL")
-    ] = None,
+    model: Model = BUNDLED,
     out: Annotated[
         Path | None, Option(help="A .jsonl or .csv file. A scan resumes from it.")
     ] = None,
@@ -40,8 +38,6 @@ def scan(
     from facesleuth.result_formats import JsonLines
     from facesleuth.scan import scan
 
-    if model is None:
-        raise InputError("Give a model with --model. 'facesleuth train' makes one.")
     highest: list[Result] = []
     terminal = sys.stdout.isatty()
 
@@ -56,7 +52,7 @@ def scan(
     summary = scan(paths, detector, out=out, html=html, scheduler=scheduler, on_result=show)
     if highest:
         rows = [
-            (f"{r.verdict}", f"{r.p_fake:.3f}", f"{r.score:+.2f}", f"{r.path}") for r in highest
+            (r.faces[0].finding, f"{r.p_fake:.3f}", f"{r.score:+.2f}", f"{r.path}") for r in highest
         ]
         print_table(("verdict", "p_fake", "score", "path"), rows)
     say(str(summary))
@@ -64,10 +60,10 @@ def scan(
 
 def cam(
     paths: Photos,
-    model: Model,
     out: Annotated[Path, Option(help="The folder for the pictures.")],
+    model: Model = BUNDLED,
     method: Annotated[
-        Method | None, Option(help="By default exact, where the model has it.")
+        Method | None, Option(help="By default the mask of a tampered face, or else exact.")
     ] = None,
     layer: Annotated[str | None, Option(help="The layer for --method grad.")] = None,
     sheet: Annotated[bool, Option("--sheet", help="Draw contact sheets.")] = False,

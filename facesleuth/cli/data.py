@@ -1,9 +1,10 @@
-"""The commands that look at a data set."""
+"""The commands that make and look at data sets."""
 
 import json
+from pathlib import Path
 from typing import Annotated
 
-from typer import Option
+from typer import Argument, Option
 
 from common.progress import say
 from common.text import printable
@@ -24,6 +25,19 @@ def prepare(
 
     prepared = prepare_data(data, [crop_named(name) for name in crop or ("tfid", "xception-hsc")])
     print(f"{len(prepared.faces):,} faces are cached in {cache_folder()}")
+
+
+def forge(
+    real_photos: Annotated[Path, Argument(help="A folder of real photos, or DATA.")],
+    out: Annotated[Path, Option(help="A new folder, which 'train' takes as DATA.")],
+    copies: Annotated[int, Option(min=1, max=100, help="Forgeries of each face.")] = 1,
+    seed: Annotated[int, Option(min=0)] = 0,
+) -> None:
+    """Make tampered faces from real ones, with their masks and a manifest."""
+    from facesleuth.forge import forge
+
+    count = forge(real_photos, out, copies=copies, seed=seed)
+    print(printable(f"Wrote {count:,} forgeries, each with its mask and its original, to {out}"))
 
 
 def audit(data: Data, as_json: AsJson = False) -> None:

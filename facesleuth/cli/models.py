@@ -12,11 +12,14 @@ from common.recipe import Profile
 from common.records import Split, label_named
 from facesleuth.cli import printing
 from facesleuth.cli.options import AsJson, CropName, Data, Force, Model
+from facesleuth.compact import BUNDLED
 from facesleuth.export import Format
 
 
 def train(
-    recipe: Annotated[str, Argument(help="Such as tfid or xception-hsc; 'info' lists them.")],
+    recipe: Annotated[
+        str, Argument(help="Such as compact, tfid or xception-hsc; 'info' lists them.")
+    ],
     data: Data,
     out: Annotated[Path, Option(help="The run's folder. A killed run resumes from it.")],
     epochs: Annotated[int | None, Option(min=1)] = None,
@@ -36,11 +39,14 @@ def train(
         Option(help="Xception's attention block."),
     ] = None,
     weights: Annotated[str | None, Option(help="A backbone's .safetensors file, or none.")] = None,
+    init: Annotated[
+        Path | None, Option(help="Adapt a compact model: 'bundled', or a .keras file.")
+    ] = None,
     terms: Annotated[str, Option(help="The data's terms of use, for the model's card.")] = "",
 ) -> None:
     """Train a recipe, and write OUT/model.keras."""
     from facesleuth.recipes import default_profile, recipe_named
-    from facesleuth.train import train_on
+    from facesleuth.train import starting_from, train_on
 
     recipe_named(recipe)  # a slip of the keys should not wait for TensorFlow
     settings = {
@@ -50,8 +56,11 @@ def train(
         "miss_cost": miss_cost,
     }
     arguments = {"channels": channels, "se": se, "weights": weights}
+    base = recipe_named(recipe, profile or default_profile())
+    if miss_cost is not None:
+        base = replace(base, false_alarms=None)
     chosen = replace(
-        recipe_named(recipe, profile or default_profile()),
+        starting_from(base, init) if init else base,
         **{name: value for name, value in settings.items() if value is not None},  # type: ignore[arg-type]
     ).with_arguments(**{name: None if v == "none" else v for name, v in arguments.items() if v})
     runs = train_on(chosen, data, out, seed=seed, fold_count=folds, terms=terms)
@@ -60,7 +69,7 @@ def train(
 
 def evaluate(
     data: Data,
-    model: Model,
+    model: Model = BUNDLED,
     as_json: AsJson = False,
     plots: Annotated[Path | None, Option(help="A folder for ROC and other plots.")] = None,
     by: Annotated[
@@ -106,7 +115,7 @@ def evaluate(
 
 
 def calibrate(
-    model: Annotated[Path, Argument(help="A .keras or .onnx model.")],
+    model: Annotated[Path, Argument(help="A .keras or .onnx model, or 'bundled'.")],
     real_photos: Annotated[Path, Argument(help="A folder of real photos, or DATA with fakes too.")],
     out: Annotated[Path, Option(help="The calibrated model.")],
     false_alarms: Annotated[float, Option(help="The share of real photos to flag.")] = 0.01,
@@ -128,7 +137,7 @@ def calibrate(
 
 
 def export(
-    model: Annotated[Path, Argument(help="A .keras model.")],
+    model: Annotated[Path, Argument(help="A .keras model, or 'bundled'.")],
     kind: Annotated[Format, Option("--format")],
     out: Annotated[Path, Option(help="The file or, for a SavedModel, the folder.")],
     quantize: Annotated[
@@ -143,13 +152,15 @@ def export(
     print(f"Wrote {out}: {export(model, kind, out, crop=crop, quantize_on=quantize, force=force)}.")
 
 
-def info(model: Annotated[Path | None, Argument(help="A .keras or .onnx model.")] = None) -> None:
+def info(
+    model: Annotated[Path | None, Argument(help="A .keras or .onnx model, or 'bundled'.")] = None,
+) -> None:
     """Show a model's card or, with no model, the versions, the device and the recipes."""
     if model is None:
         printing.print_installation()
     else:
         from facesleuth.model_file import ModelFile
 
-        file = ModelFile(model)
+        file = ModelFile.named(model)
         printing.print_card(model, file.card)
         print(f"digest: {file.digest}")

@@ -14,12 +14,15 @@ _PROBES = 5
 _TOLERANCE = 2e-3  # relative to 1 + the value
 
 
-def check_against(model: keras.Model, run: Callable[[NDArray[np.float32]], Any]) -> float:
+def check_against(
+    model: keras.Model, run: Callable[[NDArray[np.float32]], Any], slack: float = 1
+) -> float:
     """Run both on pictures from smooth to grainy, and return the largest difference.
 
     Args:
         model: A Keras model with one output.
         run: The export: from a batch of one picture to that output.
+        slack: Multiplies the tolerance, for weights that are stored rounded.
     """
     probes = _probes(model)
     expected = np.asarray(model(probes, training=False), np.float32)
@@ -27,7 +30,7 @@ def check_against(model: keras.Model, run: Callable[[NDArray[np.float32]], Any])
     errors = np.abs(got - expected).max(axis=1)
     # Rounding can send one picture the other way at a tree's split.
     allowed = int(has_trees(model))
-    if (~(errors <= _TOLERANCE * (1 + np.abs(expected).max(axis=1)))).sum() > allowed:
+    if (~(errors <= slack * _TOLERANCE * (1 + np.abs(expected).max(axis=1)))).sum() > allowed:
         raise InputError(
             f"The export differs from Keras by {errors.max():.3g}, so it was not kept."
         )

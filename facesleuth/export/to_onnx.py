@@ -1,4 +1,4 @@
-"""Keras -> ONNX, with the outputs ``probabilities``, ``score`` and, where it is exact, ``cam``."""
+"""Keras -> ONNX, with the model's outputs, its ``score`` and, where it is exact, its ``cam``."""
 
 import json
 import os
@@ -10,7 +10,7 @@ import onnx
 import tensorflow as tf
 
 from common.nn.cam import exact_cam, has_exact_cam
-from common.nn.layers import PROBABILITIES, SCORE, fake_logit, score_model
+from common.nn.layers import MASK, PROBABILITIES, SCORE, TAMPERED, fake_logit, score_model
 from facesleuth.export.check import check_against, needs_float32
 from facesleuth.model_file import GRID
 from facesleuth.runtime import FLOAT32, open_runtime
@@ -25,7 +25,8 @@ def write_onnx(model: keras.Model, path: Path) -> float:
     """Write the graph, and return how far its score is from Keras's."""
     import tf2onnx
 
-    outputs = {PROBABILITIES: model.output, SCORE: fake_logit(model)}
+    outputs = {PROBABILITIES: model.outputs[0], SCORE: fake_logit(model)}
+    outputs |= {each.name: each.output for each in model.layers if each.name in (TAMPERED, MASK)}
     metadata = {FLOAT32: "true"} if needs_float32(score_model(model)) else {}
     if has_exact_cam(model):
         outputs["cam"], grid, bias = exact_cam(model)

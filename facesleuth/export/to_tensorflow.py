@@ -1,4 +1,4 @@
-"""Keras -> SavedModel and LiteRT. Both give the probabilities, as the Keras model does."""
+"""Keras -> SavedModel and LiteRT. Both give the probabilities, the model's first output."""
 
 import tempfile
 from pathlib import Path
@@ -15,17 +15,18 @@ from facesleuth.export.check import check_against
 
 def write_saved_model(model: keras.Model, card: Card | None, path: Path) -> float:
     """The endpoint ``serve`` gives the probabilities, and ``score`` the logit."""
+    first = keras.Model(model.input, model.outputs[0])
     archive = keras.export.ExportArchive()
     archive.track(model)
     signature = [tf.TensorSpec(model.input.shape, tf.float32, "photo")]
-    archive.add_endpoint("serve", model.__call__, signature)
+    archive.add_endpoint("serve", first.__call__, signature)
     archive.add_endpoint(SCORE, score_model(model).__call__, signature)
     archive.write_out(str(path), verbose=False)
     if card:
         (path / "assets.extra").mkdir()
         (path / "assets.extra" / KEY).write_text(card.to_json(), encoding="utf-8")
     loaded = tf.saved_model.load(str(path))
-    return max(check_against(model, loaded.serve), check_against(score_model(model), loaded.score))
+    return max(check_against(first, loaded.serve), check_against(score_model(model), loaded.score))
 
 
 def write_litert(model: keras.Model, card: Card | None, path: Path) -> float:
@@ -49,4 +50,4 @@ def write_litert(model: keras.Model, card: Card | None, path: Path) -> float:
         """Probabilities near zero would agree, however wrong they were."""
         return keras.ops.log(keras.ops.maximum(probabilities, 1e-20))
 
-    return check_against(keras.Model(model.input, logarithm(model.output)), run)
+    return check_against(keras.Model(model.input, logarithm(model.outputs[0])), run)

@@ -10,16 +10,19 @@ from pathlib import Path
 from typing import Any
 
 import jinja2
+import numpy as np
 
 from common.duplicates import components, near_pairs
 from common.errors import InputError
 from common.files import replacing
+from common.heatmaps import Grid
 from common.parallel import map_threads
 from common.progress import track
+from common.records import Kind
 from common.text import printable
 from facesleuth.detector import Detector
 from facesleuth.report.pictures import pictures_of
-from facesleuth.results import Result, Summary
+from facesleuth.results import Result, ScoredFace, Summary
 
 _SIGNATURE = b'<!doctype html>\n<meta name="generator" content="facesleuth">'
 # A thumbnail's side by rank. Past the last, photos are listed without one.
@@ -42,7 +45,7 @@ def write_report(
     ranked = sorted(results, key=lambda result: (result.score is None, -(result.score or 0)))
     sides = [next((side for most, side in _THUMBNAILS if n < most), 0) for n in range(len(ranked))]
     pictures = map_threads(lambda job: pictures_of(*job), zip(ranked, sides, strict=True))
-    grid, copies = detector.file.grid, _copies(ranked)
+    copies = _copies(ranked)
     script, style = (
         (files(__name__) / f"report.{kind}").read_text("utf-8") for kind in ("js", "css")
     )
@@ -50,7 +53,6 @@ def write_report(
     page = environment.get_template("report.html").stream(
         photos=[_photo(result, copies.get(n), detector) for n, result in enumerate(ranked)],
         pictures=track(pictures, "Making thumbnails", len(ranked)),
-        grid=grid and vars(grid),
         summary=str(summary).splitlines(),
         model=printable(detector.file.path.name),
         digest=detector.file.digest,
@@ -76,13 +78,25 @@ def _copies(results: Sequence[Result]) -> dict[int, int]:
     return {n: number for number, members in enumerate(several, start=1) for n in members}
 
 
+def _heat(face: ScoredFace, detector: Detector) -> dict[str, Any] | None:
+    """A tampered face's mask, or else its CAM, in whole percent of the hottest colour."""
+    if face.mask and face.kind is Kind.TAMPERED:
+        cells, grid = np.array(face.mask), Grid.tiling(detector.card.crop.size, len(face.mask))
+    elif face.cam and detector.file.grid:
+        cells, grid = np.divide(face.cam, np.abs(face.cam).max() or 1), detector.file.grid
+    else:
+        return None
+    return {"cells": (100 * cells.clip(0)).round().astype(int).tolist(), **vars(grid)}
+
+
 def _photo(result: Result, copies: int | None, detector: Detector) -> dict[str, Any]:
     faces = [
         {
             "box": face.box,
             "verdict": face.verdict,
             "p_fake": round(face.p_fake, 4),
-            "cam": face.cam,
+            "kind": face.kind,
+            "heat": _heat(face, detector),
             "toPhoto": detector.card.crop.to_photo(face.face).T.ravel().round(4).tolist(),
         }
         for face in result.faces
@@ -94,6 +108,7 @@ def _photo(result: Result, copies: int | None, detector: Detector) -> dict[str, 
             name: getattr(result, name)
             for name in ("sha256", "status", "verdict", "p_fake", "score", "evidence")
         },
+        "kind": result.faces[0].kind if result.faces else None,
         "reason": printable(result.reason or ""),
         "faces": faces
         + [{"box": face.box, "verdict": face.status} for face in result.unjudged_faces],

@@ -14,7 +14,7 @@ const FILTERS = {
 };
 
 const $ = (id) => document.getElementById(id);
-const { photos, grid } = JSON.parse($("data").textContent);
+const { photos } = JSON.parse($("data").textContent);
 const pictures = [...$("pictures").children];
 const copies = Map.groupBy(photos, (photo) => photo.copies);
 photos.forEach((photo, rank) => (photo.rank = rank));
@@ -76,10 +76,9 @@ function save() {
 
 // Pictures
 
-function heatOf(cam) {
-  const [cells, fine] = [cam.length, 16];
-  const largest = Math.max(...cam.flat().map(Math.abs)) || 1;
-  const at = (row, column) => (cam[row]?.[column] ?? 0) / largest;
+function heatOf(percent) {
+  const [cells, fine] = [percent.length, Math.ceil(64 / percent.length)];
+  const at = (row, column) => (percent[row]?.[column] ?? 0) / 100;
   // One cell of zeros on each side lets the map fade out, as in `facesleuth cam`.
   const side = (cells + 1) * fine;
   const image = new ImageData(side, side);
@@ -96,11 +95,12 @@ function heatOf(cam) {
 }
 
 function drawFace(pen, face, scale) {
-  if ($("heat").checked && face.cam) {
-    const [start, side] = [grid.first - grid.step, (face.cam.length + 1) * grid.step];
+  if ($("heat").checked && face.heat) {
+    const { cells, first, step } = face.heat;
+    const [start, side] = [first - step, (cells.length + 1) * step];
     pen.save();
     pen.transform(...face.toPhoto);
-    pen.drawImage(heatOf(face.cam), start, start, side, side);
+    pen.drawImage(heatOf(cells), start, start, side, side);
     pen.restore();
   }
   const [left, top, right, bottom] = face.box;
@@ -129,8 +129,8 @@ const picturesOf = (photo) => JSON.parse(pictures[photo.rank].textContent);
 
 // The page
 
-function verdictOf({ verdict, status, p_fake }) {
-  const words = (verdict ?? status).replace("_", " ");
+function verdictOf({ verdict, status, kind, p_fake }) {
+  const words = (verdict ?? status).replace("_", " ") + (kind ? `: ${kind}` : "");
   return element("p", verdict ?? "", p_fake == null ? words : `${words}, p_fake ${p_fake.toFixed(3)}`);
 }
 
@@ -243,8 +243,8 @@ for (const menu of [$("show"), $("marked")]) {
 }
 $("search").oninput = filter;
 $("heat").onchange = () => choose(chosen, true);
-$("heat").disabled = !grid;
-if (!grid) $("heat").parentElement.title = "This model has no exact map. Use: facesleuth cam";
+$("heat").disabled = !photos.some((photo) => photo.faces.some((face) => face.heat));
+if ($("heat").disabled) $("heat").parentElement.title = "This model has no exact map. Use: facesleuth cam";
 $("previous").onclick = KEYS.pageup;
 $("next").onclick = KEYS.pagedown;
 $("save").onclick = save;

@@ -40,10 +40,11 @@ class OpenVino(Runtime):
             return self._infer(face)
 
     def _infer(self, face: Pixels) -> Outputs:
-        values = face
+        values: Any = [face]
         for request in self._local.requests:
-            request.get_input_tensor().data[:] = values
-            values = request.infer(share_outputs=True)[0]
+            for tensor, value in zip(request.input_tensors, values, strict=True):
+                tensor.data[:] = value
+            values = request.infer(share_outputs=True).to_tuple()
         return {
             name: request.get_output_tensor(n).data[0].copy()
             for n, name in enumerate(self._outputs)
@@ -76,17 +77,28 @@ def _split_by_precision(model: Any) -> list[tuple[Any, str]]:
     import openvino
     from openvino import opset13
 
-    first = next(
-        (op for op in model.get_ordered_ops() if op.get_type_name() == "Convolution"), None
-    )
-    if first is None:
+    # A seam is where a path from the photo meets its first convolution.
+    early, seams = {op.name for op in model.get_parameters()}, []
+    late: set[str] = set()
+    for op in model.get_ordered_ops():
+        sources = {value.node.name for value in op.input_values()}
+        if op.get_type_name() == "Convolution" and sources & early and not sources & late:
+            small = math.prod(op.input_value(1).shape) < _SMALL_KERNEL
+            seams.append(op.output(0) if small else op.input_value(0))
+            late.add(op.name)
+        elif sources & late:
+            if sources & early:
+                return [(model, "f32")]  # a path goes round the convolutions
+            late.add(op.name)
+        elif sources & early:
+            early.add(op.name)
+    if not seams:
         return [(model, "f32")]
-    small = math.prod(first.input_value(1).shape) < _SMALL_KERNEL
-    seam = first.output(0) if small else first.input_value(0)
-    entry = opset13.parameter(seam.partial_shape, seam.element_type)
-    for reader in seam.get_target_inputs():
-        reader.replace_source_output(entry.output(0))
+    entries = [opset13.parameter(seam.partial_shape, seam.element_type) for seam in seams]
+    for seam, entry in zip(seams, entries, strict=True):
+        for reader in seam.get_target_inputs():
+            reader.replace_source_output(entry.output(0))
     return [
-        (openvino.Model([seam], model.get_parameters()), "f32"),
-        (openvino.Model(model.get_results(), [entry]), "bf16"),
+        (openvino.Model(seams, model.get_parameters()), "f32"),
+        (openvino.Model(model.get_results(), entries), "bf16"),
     ]

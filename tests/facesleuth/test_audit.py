@@ -7,6 +7,7 @@ from common.datasets import read_data
 from common.face_cache import prepare
 from experiments.sample import scene
 from facesleuth.audit import audit
+from facesleuth.forge import forge
 
 
 def reddened(photo):
@@ -27,7 +28,7 @@ def reddened(photo):
 )
 def test_a_planted_shortcut_is_found_and_no_other(tmp_path, cues, save):
     (tmp_path / "real").mkdir(), (tmp_path / "fake").mkdir()
-    for n in range(15):
+    for n in range(30):
         Image.fromarray(scene(n)).save(tmp_path / f"real/{n}.jpg")
         save(Image.fromarray(scene(100 + n)), tmp_path / f"fake/{n}.jpg")
     found = audit(prepare(read_data(tmp_path), []))
@@ -44,3 +45,10 @@ def test_missed_faces_and_duplicates_across_splits(cli, fresh, tmp_path):
     assert found["duplicates_across_splits"] == [str(copy)]
     assert found["findings"][-1]["separates"]
     assert found["findings"][-1]["detail"] == "0 of 12 real, 8 of 10 fake"
+
+
+def test_pairs_that_share_a_background_sit_at_chance(fresh, tmp_path):
+    forge(fresh("real", 20), tmp_path / "forged")
+    found = audit(prepare(read_data(tmp_path / "forged"), []))
+    (background,) = (finding for finding in found.findings if finding.cue == "background")
+    assert background.auc.value == pytest.approx(0.5, abs=0.1)

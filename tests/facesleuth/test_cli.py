@@ -14,7 +14,7 @@ def test_help_and_scanning_import_no_tensorflow(cli, onnx_model, fresh):
 @pytest.mark.parametrize(
     ("command", "message"),
     [
-        ("scan .", "Give a model"),
+        ("forge real --out real", "is not an empty folder"),
         ("scan . --model gone.keras", "gone.keras is not a file"),
         ("train tfidd . --out run", "No recipe is named 'tfidd'"),
         ("prepare gone", "gone does not exist"),

@@ -2,17 +2,23 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from common.errors import InputError
 from common.faces import Crop
 from common.heatmaps import Grid, Heatmap
 from facesleuth.explain import Explainer, Method, write_cams
 
 
-@pytest.mark.parametrize("method", Method)
+@pytest.mark.parametrize("method", [Method.EXACT, Method.GRAD, Method.OCCLUSION])
 def test_each_method_draws_on_the_crop(detector, fresh, tmp_path, method):
     (path,) = write_cams([fresh("fake")], Explainer(detector, method), tmp_path / "out")
     picture = np.asarray(Image.open(path)).astype(int)
     plain, tinted = picture[8:328, 336:656], picture[8:328, 664:984]
     assert (plain - tinted)[..., 2].max() > 30
+
+
+def test_a_model_without_a_mask_says_so(detector, fresh, tmp_path):
+    with pytest.raises(InputError, match="has no mask"):
+        list(write_cams([fresh("fake")], Explainer(detector, Method.MASK), tmp_path / "out"))
 
 
 def test_a_cell_is_drawn_back_where_the_crop_took_it_from(detector, fresh):

@@ -16,14 +16,15 @@ ONE_OF_EACH = {recipe.builder: recipe for recipe in all_recipes(Profile.CPU).val
 
 @pytest.mark.parametrize("recipe", ONE_OF_EACH.values(), ids=ONE_OF_EACH)
 def test_a_model_saves_as_stock_float32_keras_and_ends_in_p_fake(recipe, tmp_path):
-    offline = recipe.with_arguments(weights=None) if "baselines" in recipe.builder else recipe
+    pretrained = "baselines" in recipe.builder or recipe.name == "compact"
+    offline = recipe.with_arguments(weights=None) if pretrained else recipe
     offline.build().save(tmp_path / "model.keras")
     model = keras.saving.load_model(tmp_path / "model.keras", safe_mode=True)
     assert all(type(op).__module__.startswith("keras.") for op in model.operations)
     assert {weight.dtype for weight in model.weights} == {"float32"}
     assert len(model.get_layer(FEATURES).output.shape) == 2
     photo = np.random.default_rng(0).uniform(0, 255, (1, recipe.crop.size, recipe.crop.size, 3))
-    output, score = keras.Model(model.input, [model.output, fake_logit(model)])(photo)
+    output, score = keras.Model(model.input, [model.outputs[0], fake_logit(model)])(photo)
     assert float(output[0, -1]) == pytest.approx(float(keras.ops.sigmoid(score)[0, 0]), abs=1e-5)
 
 

@@ -48,7 +48,7 @@ def make_twin(
         if not isinstance(layer, keras.Layer) or isinstance(layer, keras.Model | layers.Rescaling):
             return layer  # the colour conversion, which has no weights
         kind, config = type(layer), layer.get_config()
-        config["dtype"] = "float32" if layer.name == LOGITS else policy
+        config["dtype"] = "float32" if layer.name.endswith(LOGITS) else policy
         if layer.name in pools.values() or (kind is layers.Dropout and not dropout):
             return layers.Identity(name=layer.name, dtype=policy)
         for key in config.keys() & {"filters", "units"}:

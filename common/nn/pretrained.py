@@ -1,12 +1,14 @@
-"""Pre-trained weights in timm's layout, from Hugging Face or from a file."""
+"""Layers that fit timm's pre-trained weights, and those weights, from Hugging Face or a file."""
 
 import keras
+from keras import KerasTensor, layers
 from safetensors import SafetensorError, safe_open
 
 from common.errors import InputError
 
 IMAGENET = "imagenet"
 
+_MEAN, _DEVIATION = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)  # ImageNet's, in 0..1
 _TENSORS = {
     "kernel": "weight",
     "bias": "bias",
@@ -17,8 +19,25 @@ _TENSORS = {
 }
 
 
-def load_backbone(model: keras.Model, weights: str | None, repository: str) -> None:
-    """Fill a model's layers, which carry timm's names with dashes for dots.
+def standardise(photo: KerasTensor) -> KerasTensor:
+    scale = [1 / (255 * deviation) for deviation in _DEVIATION]
+    offset = [-mean / deviation for mean, deviation in zip(_MEAN, _DEVIATION, strict=True)]
+    return layers.Rescaling(scale, offset, dtype="float32", name="scale")(photo)
+
+
+def conv_norm(
+    x: KerasTensor, name: str, norm: str, filters: int, *, kernel: int = 1, strides: int = 1
+) -> KerasTensor:
+    if kernel > 1:  # "same" would pad one side only at stride 2, unlike the weights' training
+        x = layers.ZeroPadding2D(kernel // 2)(x)
+    x = layers.Conv2D(filters, kernel, strides, use_bias=False, name=name)(x)
+    return layers.BatchNormalization(epsilon=1e-5, name=norm)(x)
+
+
+def load_backbone(
+    model: keras.Model, weights: str | None, repository: str, prefixes: tuple[str, ...] = ("",)
+) -> None:
+    """Fill the layers whose names start with a prefix. They are timm's, with dashes for dots.
 
     SE gates are filled where the file has them, and otherwise stay open.
     """
@@ -28,11 +47,11 @@ def load_backbone(model: keras.Model, weights: str | None, repository: str) -> N
     try:
         with safe_open(path, framework="numpy") as file:
             stored = set(file.keys())
-            for layer in model.layers:
+            for layer in (layer for layer in model.layers if layer.name.startswith(prefixes)):
                 prefix = (
                     layer.name.replace("-", ".").replace("_reduce", ".fc1").replace("_gate", ".fc2")
                 )
-                if isinstance(layer, keras.layers.Dense) and not (
+                if isinstance(layer, layers.Dense) and not (
                     ".se." in prefix and f"{prefix}.weight" in stored
                 ):
                     continue

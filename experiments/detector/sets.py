@@ -1,0 +1,53 @@
+"""A folder of data sets, each with its own splits, as one manifest."""
+
+import csv
+import os
+import re
+from dataclasses import replace
+from pathlib import Path
+
+from common.datasets import read_data
+from common.errors import InputError
+from common.files import replacing
+from common.records import Kind, Record
+from common.text import path_cell
+from facesleuth.compact.parts import Part
+
+GENERATORS = ("stylegan", "stylegan2", "studio-gan", "diffusion")
+_KINDS = {
+    **dict.fromkeys(GENERATORS, Kind.GENERATED),
+    **dict.fromkeys(("photoshop", "face-swap"), Kind.TAMPERED),
+}
+TERMS = (
+    "Non-commercial use only. Trained on FFHQ, StyleGAN and StyleGAN2 (NVIDIA), Real and Fake "
+    "Face Detection (CIPLAB, Yonsei University), OpenForensics, SDFD, Labeled Faces in the Wild "
+    "and generated studio portraits, from ImageNet weights."
+)
+
+
+def read_sets(root: Path) -> list[Record]:
+    """Each photo, with its set's name as its source."""
+    folders = sorted(folder for folder in root.iterdir() if (folder / "train").is_dir())
+    if not folders:
+        raise InputError(f"Expected {root} to hold data sets, each with train/, val/ and test/.")
+    return [replace(r, source=folder.name) for folder in folders for r in read_data(folder)]
+
+
+def parts_of(record: Record) -> list[Part]:
+    """What was replaced, as far as the set says. ``photoshop`` ends a name with four flags."""
+    if record.label and record.source == "face-swap":
+        return [Part.FACE]
+    flags = re.search("_([01]{4})$", Path(record.path).stem)
+    if record.label and record.source == "photoshop" and flags:
+        return [part for part, flag in zip(Part, flags[1], strict=False) if flag == "1"]
+    return []
+
+
+def write_manifest(records: list[Record], path: Path) -> None:
+    with replacing(path) as scratch, scratch.open("w", encoding="utf-8", newline="") as file:
+        writer = csv.writer(file)
+        writer.writerow(("path", "label", "split", "source", "kind", "parts"))
+        for r in records:
+            kind = _KINDS.get(r.source, r.kind) if r.label else None
+            cells = (str(r.label), r.split, r.source, kind, " ".join(parts_of(r)))
+            writer.writerow((path_cell(os.path.abspath(r.path)), *cells))
