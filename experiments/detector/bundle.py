@@ -1,4 +1,4 @@
-"""A trained compact model -> the two small files that the package ships."""
+"""A trained compact model -> a small ``.keras`` file and a small ``.onnx`` file."""
 
 import tempfile
 import zipfile

@@ -11,7 +11,6 @@ from common.records import Split
 from common.splits import Splits, split
 from experiments.detector.sets import TERMS, read_sets, write_manifest
 from facesleuth.cli.shell import run
-from facesleuth.compact import BUNDLED_KERAS
 from facesleuth.detector import Detector
 from facesleuth.labelled import Scored
 from facesleuth.recipes import default_profile, recipe_named
@@ -52,10 +51,9 @@ def main(
     from common.nn.training import train
 
     trained = train(recipe, splits, 0, folder, data=data.resolve().name, terms=TERMS)
-    bundle = folder / "weights" / BUNDLED_KERAS.name
+    bundle = folder / "weights" / "detector.keras"
     pack(Detector(trained.model_path), recipe, splits, bundle)
     say(f"Measure it with 'make scorecard DATA={data} MODEL={bundle.with_suffix('.onnx')}'.")
-    say(f"To ship it, copy {bundle.parent} over facesleuth/compact/weights.")
 
 
 if __name__ == "__main__":

@@ -12,7 +12,6 @@ from common.recipe import Profile
 from common.records import Split, label_named
 from facesleuth.cli import printing
 from facesleuth.cli.options import AsJson, CropName, Data, Force, Model
-from facesleuth.compact import BUNDLED
 from facesleuth.export import Format
 
 
@@ -40,7 +39,7 @@ def train(
     ] = None,
     weights: Annotated[str | None, Option(help="A backbone's .safetensors file, or none.")] = None,
     init: Annotated[
-        Path | None, Option(help="Adapt a compact model: 'bundled', or a .keras file.")
+        Path | None, Option(help="A .keras model of the recipe compact, to adapt.")
     ] = None,
     terms: Annotated[str, Option(help="The data's terms of use, for the model's card.")] = "",
 ) -> None:
@@ -69,7 +68,7 @@ def train(
 
 def evaluate(
     data: Data,
-    model: Model = BUNDLED,
+    model: Model,
     as_json: AsJson = False,
     plots: Annotated[Path | None, Option(help="A folder for ROC and other plots.")] = None,
     by: Annotated[
@@ -115,7 +114,7 @@ def evaluate(
 
 
 def calibrate(
-    model: Annotated[Path, Argument(help="A .keras or .onnx model, or 'bundled'.")],
+    model: Annotated[Path, Argument(help="A .keras or .onnx model.")],
     real_photos: Annotated[Path, Argument(help="A folder of real photos, or DATA with fakes too.")],
     out: Annotated[Path, Option(help="The calibrated model.")],
     false_alarms: Annotated[float, Option(help="The share of real photos to flag.")] = 0.01,
@@ -137,7 +136,7 @@ def calibrate(
 
 
 def export(
-    model: Annotated[Path, Argument(help="A .keras model, or 'bundled'.")],
+    model: Annotated[Path, Argument(help="A .keras model.")],
     kind: Annotated[Format, Option("--format")],
     out: Annotated[Path, Option(help="The file or, for a SavedModel, the folder.")],
     quantize: Annotated[
@@ -153,7 +152,7 @@ def export(
 
 
 def info(
-    model: Annotated[Path | None, Argument(help="A .keras or .onnx model, or 'bundled'.")] = None,
+    model: Annotated[Path | None, Argument(help="A .keras or .onnx model.")] = None,
 ) -> None:
     """Show a model's card or, with no model, the versions, the device and the recipes."""
     if model is None:
@@ -161,6 +160,6 @@ def info(
     else:
         from facesleuth.model_file import ModelFile
 
-        file = ModelFile.named(model)
+        file = ModelFile(model)
         printing.print_card(model, file.card)
         print(f"digest: {file.digest}")

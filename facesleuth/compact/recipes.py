@@ -1,4 +1,4 @@
-"""The recipe of the bundled detector, and how it changes to go on from a trained one."""
+"""The recipe of the compact detector, and how it changes to go on from a trained one."""
 
 from dataclasses import replace
 
