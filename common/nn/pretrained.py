@@ -66,8 +66,11 @@ def load_backbone(
 
 
 def _download(repository: str) -> str:
-    from huggingface_hub import hf_hub_download
+    """Only the first use asks the hub, so that an outage cannot stop a later fold."""
+    from huggingface_hub import hf_hub_download, try_to_load_from_cache
 
+    if isinstance(cached := try_to_load_from_cache(repository, "model.safetensors"), str):
+        return cached
     try:
         return hf_hub_download(repository, "model.safetensors")
     except Exception as error:  # the hub's client raises its HTTP library's errors too
