@@ -15,8 +15,9 @@ def augment(faces: tf.Tensor, kind: Augmentation, seed: tf.Tensor) -> tf.Tensor:
         return faces
     flip_seed, shape_seed, noise_seed = tf.unstack(tf.random.split(seed, 3))
     count, side = tf.shape(faces)[0], faces.shape[1]
-    flip = tf.random.stateless_uniform((count, 1, 1, 1), flip_seed) < 0.5
-    faces = tf.where(flip, tf.reverse(faces, [2]), faces)
+    flip = tf.cast(tf.random.stateless_uniform((count,), flip_seed) < 0.5, tf.int32)
+    both = tf.concat([faces, tf.reverse(faces, [2])], 0)  # tf.where would choose byte by byte
+    faces = tf.gather(both, tf.range(count) + count * flip)
     if kind is Augmentation.FLIP:
         return faces
 
