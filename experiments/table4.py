@@ -29,7 +29,7 @@ TFID_PAPER = {
     "se-resnet-50": ("SE-ResNet-50", "0.84 ± 0.04", "0.82 ± 0.03", "0.91 ± 0.02", "0.89 ± 0.05"),
 }
 
-_CHANCE_NOTE = "* marks a row whose 95% interval for AUC includes chance, or lies below it."
+_CHANCE_NOTE = "A * marks a row whose 95% interval for AUC includes chance, or lies below it."
 _SAMPLE_SIZE = 20  # photos of each class
 
 
