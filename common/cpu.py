@@ -24,6 +24,16 @@ def use_bfloat16() -> bool:
     return not float32_forced() and bool(re.search(r"\b(avx512|amx)_bf16\b", _cpuinfo()))
 
 
+def use_onednn() -> None:
+    """For a process that only trains, before it imports TensorFlow.
+
+    Without AVX-512 TensorFlow leaves oneDNN off, and trains at half the speed. It is no
+    default of the library, because there a batch of one then takes hundreds of times as long.
+    """
+    if re.search(r"\bavx2\b", _cpuinfo()):
+        os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "1")
+
+
 def describe_cpu() -> str:
     name = re.search(r"model name\s*: (.*)", _cpuinfo())
     return f"{name[1] if name else platform.machine()}, {cores()} cores"

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from pathlib import Path
 
+from common.cpu import use_onednn
 from common.datasets import read_data
 from common.face_cache import prepare
 from common.recipe import Augmentation, Recipe
@@ -44,4 +45,5 @@ def main(data: Path = STYLEGAN.folder, epochs: int = 15) -> None:
 
 
 if __name__ == "__main__":
+    use_onednn()
     run(main)

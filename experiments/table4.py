@@ -5,6 +5,7 @@ import statistics
 from collections.abc import Sequence
 from pathlib import Path
 
+from common.cpu import use_onednn
 from common.metrics import Estimate
 from common.plots import plot_curves
 from common.progress import say
@@ -119,4 +120,5 @@ def main(
 
 
 if __name__ == "__main__":
+    use_onednn()
     run(main)

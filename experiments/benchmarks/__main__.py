@@ -22,7 +22,6 @@ def main(
     if not CASES.keys() >= set(names):
         raise InputError(f"Expected some of {', '.join(CASES)}; got '{only}'.")
     os.environ["CUDA_VISIBLE_DEVICES"] = ""  # scanning uses no GPU, so neither does its baseline
-    os.environ.pop("TF_ENABLE_ONEDNN_OPTS", None)  # ours sets it anew, and the baselines do not
     rows = []
     with tempfile.TemporaryDirectory() as work:
         bench = Bench(Path(work), data, models or Path(work))

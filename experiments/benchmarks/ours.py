@@ -4,6 +4,7 @@ import time
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from common.cpu import use_onednn
 from common.datasets import read_data
 from common.faces import Crop
 from common.parallel import map_threads
@@ -53,6 +54,7 @@ def predict(model: str, count: int) -> float:
 
 def train(name: str, steps: int, folder: str) -> float:
     """Faces a second, read from the face cache."""
+    use_onednn()
     from common.nn.device import find_device
     from common.nn.layers import score_model
     from common.nn.trainer import Trainer

@@ -101,10 +101,11 @@ def predict(model_path: str, count: int) -> float:
 
 def train(name: str, steps: int, onednn: bool) -> float:
     """Faces a second through ``fit``, from memory, with oneDNN on or as TensorFlow chooses."""
-    if not onednn:
-        importlib.import_module("tensorflow")  # before facesleuth can switch it on
+    from common.cpu import use_onednn
     from facesleuth.recipes import recipe_named
 
+    if onednn:
+        use_onednn()
     model = recipe_named(name).build()
     loss = (
         "binary_crossentropy" if model.output.shape[1] == 1 else "sparse_categorical_crossentropy"

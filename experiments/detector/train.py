@@ -3,6 +3,7 @@
 from dataclasses import replace
 from pathlib import Path
 
+from common.cpu import use_onednn
 from common.errors import InputError
 from common.first_card import first_card
 from common.progress import say
@@ -57,4 +58,5 @@ def main(
 
 
 if __name__ == "__main__":
+    use_onednn()
     run(main)

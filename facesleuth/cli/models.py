@@ -7,6 +7,7 @@ from typing import Annotated, Literal
 
 from typer import Argument, Option
 
+from common.cpu import use_onednn
 from common.progress import say
 from common.recipe import Profile
 from common.records import Split, label_named
@@ -48,6 +49,8 @@ def train(
     from facesleuth.train import starting_from, train_on
 
     recipe_named(recipe)  # a slip of the keys should not wait for TensorFlow
+    if batch_size != 1:
+        use_onednn()
     settings = {
         "epochs": epochs,
         "batch_size": batch_size,

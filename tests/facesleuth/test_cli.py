@@ -1,4 +1,6 @@
 import os
+import subprocess
+import sys
 
 import pytest
 
@@ -37,3 +39,9 @@ def test_cross_validation_from_the_command_line(cli, data, tmp_path):
     assert done.stderr.index("JPEG tables") < done.stderr.index("Training se-resnet-50 on")
     assert [line.split()[2] for line in done.stdout.splitlines() if "all folds" in line] == ["60"]
     assert (tmp_path / "folds.png").exists()
+
+
+def test_importing_a_model_leaves_the_choice_of_kernels_to_tensorflow():
+    code = "import os; from tfid import TFID; print(os.environ.get('TF_ENABLE_ONEDNN_OPTS'))"
+    done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True)
+    assert done.stdout.strip() == str(os.environ.get("TF_ENABLE_ONEDNN_OPTS"))
