@@ -51,3 +51,30 @@ def test_compiled_trees_are_xgboosts_even_on_their_training_rows(tmp_path):
     assert booster.num_boosted_rounds() == 100
     assert np.isclose(got, expected, atol=1e-4).mean() > 0.998
     assert ((got > 0) == labels)[2500:].mean() == pytest.approx(1, abs=0.04)
+
+
+def test_each_of_the_seven_spans_its_documented_range():
+    faces = np.full((300, 100, 100, 3), 100, np.uint8)
+    faces[:, 48:52, 28:32, 0] = faces[:, 48:52, 68:72, 1] = 200  # a red dot left of a green one
+    varied = augment(tf.constant(faces), Augmentation.SEVEN, tf.constant([0, 1])).numpy()
+    places = np.arange(100) + 1j * np.arange(100)[:, None]
+    dots = (varied[..., :2].astype(int) - varied[..., 2:] - 30).clip(0)
+    red, green = ((dots * places[..., None]).sum(axis=(1, 2)) / dots.sum(axis=(1, 2))).T
+    step, shift = green - red, (green + red) / 2 - (49.5 + 49.5j)
+    assert (step.real < 0).mean() == pytest.approx(0.5, abs=0.1)
+    for values, reach in (
+        (np.degrees(np.arctan(step.imag / step.real)), 10),
+        (abs(step) / 40 - 1, 0.1),
+        (shift.real, 10),
+        (shift.imag, 10),
+        (varied[..., 2].mean(axis=(1, 2)) / 100 - 1, 0.2),
+    ):
+        assert (values.min(), values.max()) == pytest.approx((-reach, reach), rel=0.12)
+    assert varied[..., 2].std(axis=(1, 2)).max() == pytest.approx(4, rel=0.05)
+
+
+def test_flipping_mirrors_some_faces_and_leaves_the_rest():
+    face = scene(0, size=64)
+    faces = tf.constant(np.stack([face] * 16))
+    varied = augment(faces, Augmentation.FLIP, tf.constant([0, 1])).numpy()
+    assert {each.tobytes() for each in varied} == {face.tobytes(), face[:, ::-1].tobytes()}
