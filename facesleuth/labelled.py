@@ -1,6 +1,6 @@
 """Labelled photos, scored just as a scan would score them."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -14,6 +14,7 @@ from common.progress import track
 from common.records import Record
 from facesleuth.degrade import Alteration
 from facesleuth.detector import Detector
+from facesleuth.results import Result
 
 
 @dataclass(frozen=True)
@@ -27,14 +28,18 @@ class Scored:
 
     @classmethod
     def by(
-        cls, detector: Detector, records: Sequence[Record], alter: Alteration | None = None
+        cls,
+        detector: Detector,
+        records: Sequence[Record],
+        alter: Alteration | None = None,
+        score_of: Callable[[Record, Result], float | None] = lambda _, result: result.score,
     ) -> Self:
         def score(record: Record) -> tuple[Sample, float | None]:
             r = detector.scan(record.path, alter)
             sample = Sample(
                 record, r.status, r.sha256 or "", bytes.fromhex(r.fingerprint or ""), r.reason or ""
             )
-            return sample, r.score
+            return sample, score_of(record, r)
 
         pairs = list(track(map_threads(score, records), "Scoring", len(records)))
         prepared = Prepared([sample for sample, _ in pairs])

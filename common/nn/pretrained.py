@@ -48,16 +48,15 @@ def load_backbone(
         with safe_open(path, framework="numpy") as file:
             stored = set(file.keys())
             for layer in (layer for layer in model.layers if layer.name.startswith(prefixes)):
-                prefix = (
-                    layer.name.replace("-", ".").replace("_reduce", ".fc1").replace("_gate", ".fc2")
-                )
-                if isinstance(layer, layers.Dense) and not (
-                    ".se." in prefix and f"{prefix}.weight" in stored
-                ):
-                    continue
+                prefix = layer.name.replace("-", ".")
+                if isinstance(layer, layers.Dense):
+                    prefix = prefix.replace("_reduce", ".fc1").replace("_gate", ".fc2")
+                    if not (".se." in prefix and f"{prefix}.weight" in stored):
+                        continue
+                axes = (2, 3, 0, 1) if isinstance(layer, layers.DepthwiseConv2D) else (2, 3, 1, 0)
                 for variable in layer.weights:
                     value = file.get_tensor(f"{prefix}.{_TENSORS[variable.name]}")
-                    value = value.transpose(2, 3, 1, 0) if value.ndim == 4 else value
+                    value = value.transpose(axes) if value.ndim == 4 else value
                     variable.assign(value[0, 0] if value.ndim > len(variable.shape) else value)
     except (OSError, SafetensorError, ValueError) as error:
         raise InputError(

@@ -16,7 +16,7 @@ from facesleuth.export.to_onnx import write_onnx
 from facesleuth.model_file import add_to_onnx
 from facesleuth.runtime import open_runtime
 
-_LARGE = 10_000  # weights in a kernel that is worth storing in 16 bits
+_LARGE = 1_000  # weights in a kernel that is worth storing in 16 bits
 
 
 def write_bundle(model: keras.Model, card: Card, keras_path: Path) -> None:

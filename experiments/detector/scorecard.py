@@ -13,7 +13,13 @@ from common.images import Pixels, decode
 from common.metrics import Metrics, measure, proportion
 from common.parallel import map_threads
 from common.records import Label, Record, Split
-from experiments.detector.sets import GENERATORS, parts_of, read_sets, write_manifest
+from experiments.detector.sets import (
+    GENERATORS,
+    parts_of,
+    read_sets,
+    scored_as_labelled,
+    write_manifest,
+)
 from experiments.tables import Table
 from facesleuth.cli.shell import run
 from facesleuth.compact.parts import filled, outline
@@ -34,8 +40,7 @@ def equalised(photo: Pixels) -> Pixels:
 
 def scorecard(detector: Detector, records: Sequence[Record]) -> Table:
     tests = [record for record in records if record.split is Split.TEST]
-    everything = Scored.by(detector, tests)
-    judged = everything.judged()
+    judged = scored_as_labelled(detector, tests)
     scored = judged.where(~judged.seen(detector.card.trained_on + detector.card.tuned_on))
     rows = [*_detection(detector, scored), *_calibration(detector, scored)]
     if scored.records and detector.scan(scored.records[0].path).p_tampered is not None:

@@ -3,15 +3,20 @@
 import csv
 import os
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from common.datasets import read_data
 from common.errors import InputError
+from common.faces import Box
 from common.files import replacing
 from common.records import Kind, Record
 from common.text import path_cell
 from facesleuth.compact.parts import Part
+from facesleuth.detector import Detector
+from facesleuth.labelled import Scored
+from facesleuth.results import Result
 
 GENERATORS = ("stylegan", "stylegan2", "studio-gan", "diffusion")
 _KINDS = {
@@ -41,6 +46,23 @@ def parts_of(record: Record) -> list[Part]:
     if record.label and record.source == "photoshop" and flags:
         return [part for part, flag in zip(Part, flags[1], strict=False) if flag == "1"]
     return []
+
+
+def is_labelled(record: Record, box: Box, size: tuple[int, int]) -> bool:
+    """``face-swap`` labels only the face in the middle: its real photos hold swapped bystanders."""
+    left, top, right, bottom = box
+    central = left <= size[0] / 2 <= right and top <= size[1] / 2 <= bottom
+    return central or record.source != "face-swap"
+
+
+def scored_as_labelled(detector: Detector, records: Sequence[Record]) -> Scored:
+    """Through a scan, in which a photo takes the highest of the faces that its label covers."""
+
+    def score(record: Record, result: Result) -> float | None:
+        ours = (f for f in result.faces if is_labelled(record, f.box, result.size or (0, 0)))
+        return max((face.score for face in ours), default=None)
+
+    return Scored.by(detector, records, score_of=score).judged()
 
 
 def write_manifest(records: list[Record], path: Path) -> None:

@@ -5,15 +5,21 @@ from pathlib import Path
 
 from common.cpu import use_onednn
 from common.errors import InputError
+from common.face_cache import Sample, read_face, read_traits
 from common.first_card import first_card
 from common.progress import say
 from common.recipe import Profile, Recipe
 from common.records import Split
 from common.splits import Splits, split
-from experiments.detector.sets import TERMS, read_sets, write_manifest
+from experiments.detector.sets import (
+    TERMS,
+    is_labelled,
+    read_sets,
+    scored_as_labelled,
+    write_manifest,
+)
 from facesleuth.cli.shell import run
 from facesleuth.detector import Detector
-from facesleuth.labelled import Scored
 from facesleuth.recipes import default_profile, recipe_named
 from facesleuth.train import audited_faces
 
@@ -22,11 +28,16 @@ def pack(detector: Detector, recipe: Recipe, splits: Splits, out: Path) -> None:
     """Calibrate again through a scan, where a photo takes its highest face, and write a bundle."""
     from experiments.detector.bundle import write_bundle
 
-    val = Scored.by(detector, [sample.record for sample in splits.val]).judged()
+    val = scored_as_labelled(detector, [sample.record for sample in splits.val])
     card = first_card(
         recipe, replace(splits, val=val.samples), val.scores, 0.5, detector.card.training, TERMS
     )
     write_bundle(detector.file.keras_model, card, out)
+
+
+def _main_face_is_labelled(sample: Sample) -> bool:
+    traits = read_traits(sample)
+    return is_labelled(sample.record, read_face(sample).box, (traits.width, traits.height))
 
 
 def main(
@@ -47,7 +58,8 @@ def main(
     write_manifest(kept, folder / "sets.csv")
     recipe = recipe_named("compact", profile or default_profile())
     recipe = replace(recipe, epochs=epochs or recipe.epochs)
-    splits = split(audited_faces(folder / "sets.csv", [recipe.crop]))
+    faces = audited_faces(folder / "sets.csv", [recipe.crop])
+    splits = split([sample for sample in faces if _main_face_is_labelled(sample)])
 
     from common.nn.training import train
 

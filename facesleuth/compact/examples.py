@@ -19,7 +19,7 @@ from facesleuth.compact.wear import worn
 
 UNKNOWN = -1.0  # in a target: this is not taught
 MASK_STEP = 8  # crop pixels to a cell of the mask
-FORGED = 0.3  # of the fakes
+FORGED = 0.4  # of the fakes
 
 _EVENNESS = 0.3  # a source is drawn in proportion to this power of its size
 
@@ -86,7 +86,7 @@ class Examples:
             portrait, mask, kind = forgery.fake, forgery.mask, Kind.TAMPERED
         portrait = replace(portrait, face=_jittered(portrait.face, random))
         cells = self._mask_cells(mask, portrait.face, label, kind)
-        if not forging and random.random() < (0.15 if label else 0.35):
+        if not forging and random.random() < (0.15 if label else 0.15 + 0.85 * self._forged):
             portrait = resampled(portrait, random)  # as often, in all, for either class
         portrait = worn(portrait, random)
         crop = self._crop.cut(portrait.pixels, portrait.face)

@@ -14,14 +14,14 @@ def recipes(profile: Profile) -> list[Recipe]:
         "facesleuth.compact.model:Compact",
         CROP,
         epochs=50,
-        learning_rate=3e-3,  # high, since these ImageNet kernels have a deviation of 0.25
+        learning_rate=1.5e-3,
         schedule=Schedule.COSINE,
         batch_size=128,
         lesson="facesleuth.compact.lesson:Lesson",
         false_alarms=0.01,
     )
     if profile is Profile.CPU:
-        return [replace(compact, epochs=4, batch_size=32)]
+        return [replace(compact, epochs=4, batch_size=32).with_arguments(train_early=False)]
     return [compact]
 
 

@@ -4,14 +4,16 @@ Real and fake faces get the same wear. Data sets differ in size, sharpness and c
 and a network would otherwise learn those.
 """
 
+import io
 import math
 
 import cv2
 import numpy as np
 from numpy.random import Generator
+from PIL import Image
 
-from common.images import Pixels
-from facesleuth.compact.portrait import Portrait
+from common.images import Pixels, decode
+from facesleuth.compact.portrait import Portrait, moved
 from facesleuth.degrade import jpeg
 
 _SPARED = 0.25  # the share of photos whose grain is left as it is
@@ -22,6 +24,8 @@ _METHODS = (cv2.INTER_AREA, cv2.INTER_AREA, cv2.INTER_LINEAR, cv2.INTER_CUBIC, c
 def worn(portrait: Portrait, random: Generator) -> Portrait:
     if random.random() < 0.12:
         portrait = _as_avatar(portrait, random)
+    elif random.random() < 0.06:
+        portrait = _at_an_edge(portrait, random)
     if random.random() < 0.35:
         portrait = portrait.showing(recoloured(portrait.pixels, random))
     if random.random() < 0.2:
@@ -37,7 +41,8 @@ def worn(portrait: Portrait, random: Generator) -> Portrait:
     if random.random() < 0.12:
         pixels = grainy(pixels, random)
     if random.random() < 0.7:
-        pixels = jpeg(pixels, int(random.triangular(30, 85, 100)))
+        compress = _webp if random.random() < 0.08 else jpeg
+        pixels = compress(pixels, int(random.triangular(30, 85, 100)))
     return portrait.showing(pixels)
 
 
@@ -66,6 +71,26 @@ def _resized(pixels: Pixels, scale: float, random: Generator) -> Pixels:
     size = [max(1, round(side * scale)) for side in pixels.shape[1::-1]]
     method = _METHODS[random.integers(len(_METHODS))] if scale > 0.5 else cv2.INTER_AREA
     return np.asarray(cv2.resize(pixels, size, interpolation=method))
+
+
+def _webp(pixels: Pixels, quality: int) -> Pixels:
+    file = io.BytesIO()
+    Image.fromarray(pixels).save(file, "WEBP", quality=max(quality, 60), method=0)
+    return decode(file.getvalue())
+
+
+def _at_an_edge(portrait: Portrait, random: Generator) -> Portrait:
+    """Cut off on one side, as a bystander's face often is."""
+    size, axis = np.array(portrait.size), random.integers(2)
+    middle = np.mean(portrait.face.landmarks, axis=0).clip(1, size - 1)[axis]
+    low, reach = np.zeros(2), random.uniform(0.35, 0.6) * portrait.face.side
+    if random.random() < 0.5:
+        low[axis] = int(max(0, middle - reach))
+    else:
+        size[axis] = min(size[axis], middle + reach + 1)
+    left, top = low.astype(int)
+    face = moved(portrait.face, np.column_stack([np.eye(2), -low]))
+    return Portrait(portrait.pixels[top : size[1], left : size[0]], face)
 
 
 def _as_avatar(portrait: Portrait, random: Generator) -> Portrait:
