@@ -5,24 +5,35 @@ READY := $(VENV)/.installed
 EXTRAS ?= dev$(if $(shell command -v nvidia-smi),$(comma)gpu)
 comma := ,
 
-GENERATED ?= $(DATA)
-TAMPERED ?= $(DATA)
-
 # $(call option,name,value) is --name 'value', or nothing. The shell leaves a quoted ~ alone.
 quoted = '$(subst ','\'',$(if $(filter ~/%,$(firstword $1)),$(subst ~/,$(HOME)/,$1),$1))'
 option = $(if $2,--$1 $(call quoted,$2))
 
+REPRODUCE = $(BIN)/python -m experiments.reproduce $(call option,data,$(DATA)) \
+	$(call option,generated,$(GENERATED)) $(call option,tampered,$(TAMPERED)) \
+	$(call option,imbalanced,$(IMBALANCED)) $(foreach g,$(GENERATORS),$(call option,generator,$g)) \
+	$(call option,profile,$(PROFILE)) $(call option,seeds,$(SEEDS)) \
+	$(if $(filter-out 0,$(DRY_RUN)),--dry-run)
+
 .DEFAULT_GOAL := help
-.PHONY: help install table4 data overfit figure8 detector scorecard test lint bench
+.PHONY: help install table4 data reproduce overfit figure8 detector scorecard test lint bench
 
 help: ## List these targets
-	@awk -F ':.*## ' '/^[a-z0-9]+:.*## / {printf "make %-9s %s\n", $$1, $$2}' Makefile
+	@awk -F ':.*## ' '/^[a-z0-9%-]+:.*## / {printf "make %-9s %s\n", $$1, $$2}' Makefile
 
 install: $(READY) ## Install facesleuth into .venv; the other targets do this themselves
 
 table4: $(READY) ## Table 4 of both papers [DATA= | GENERATED= TAMPERED=] [PROFILE=paper|cpu]
-	@$(BIN)/python -m experiments.table4 $(call option,generated,$(GENERATED)) \
-		$(call option,tampered,$(TAMPERED)) $(call option,profile,$(PROFILE))
+	@$(REPRODUCE) table4
+
+reproduce: $(READY) ## Every table and figure [DATA=] [PROFILE=] [SEEDS=] [DRY_RUN=1]
+	@$(REPRODUCE)
+
+hsc-%: $(READY) ## One of the colour paper: table1 to table6, figure6 to figure9, search, channels
+	@$(REPRODUCE) $@
+
+tfid-%: $(READY) ## One of the TFID paper: table3 to table7, figure7 to figure10
+	@$(REPRODUCE) $@
 
 data: $(READY) ## Download the stylegan and photoshop sets from Kaggle into data/
 	@$(BIN)/python -m experiments.data
@@ -30,8 +41,9 @@ data: $(READY) ## Download the stylegan and photoshop sets from Kaggle into data
 overfit: $(READY) ## Show that both models can learn 64 photos by heart [DATA=]
 	@$(BIN)/python -m experiments.overfit $(call option,data,$(DATA))
 
-figure8: $(READY) ## The TFID paper's Figure 8: MODEL= [DATA=]
-	@$(BIN)/python -m experiments.figure8 $(call option,model,$(MODEL)) $(call option,data,$(DATA))
+figure8: $(READY) ## The TFID paper's Figure 8 for your own model: MODEL= [DATA=]
+	@$(BIN)/python -m experiments.tfid.figure8 $(call option,model,$(MODEL)) \
+		$(call option,data,$(DATA))
 
 detector: $(READY) ## Train the compact detector: DATA= [LEAVE_OUT=] [PROFILE=] [EPOCHS=]
 	@$(BIN)/python -m experiments.detector.train $(call option,data,$(DATA)) \

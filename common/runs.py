@@ -116,6 +116,11 @@ class Run:
             ),
         )
 
+    def margins(self, scores: NDArray[Any]) -> NDArray[Any]:
+        """Calibrated log-odds above the threshold: a scale on which runs can be pooled."""
+        summary = self.summary
+        return np.asarray((scores - summary["threshold"]) * summary["calibration"]["slope"])
+
     def metrics(self, split: Split = Split.TEST) -> Metrics:
         return measure(*self.predictions(split), self.summary["threshold"])
 
@@ -137,7 +142,7 @@ def pooled_metrics(runs: Sequence[Run]) -> Metrics:
     """The metrics over all folds' test photos, each on its own fold's calibrated scale."""
     labels, margins = [], []
     for run in runs:
-        summary, (own_labels, scores) = run.summary, run.predictions()
+        own_labels, scores = run.predictions()
         labels.append(own_labels)
-        margins.append((scores - summary["threshold"]) * summary["calibration"]["slope"])
+        margins.append(run.margins(scores))
     return measure(np.concatenate(labels), np.concatenate(margins), 0.0)

@@ -91,7 +91,7 @@ def split(faces: Sequence[Sample], *, need_test: bool = False) -> Splits:
         train, test = hold_out(train)
     if not val:
         train, val = hold_out(train)
-    return Splits(_flat(train), _flat(val), _flat(test), leaked)
+    return Splits(flat(train), flat(val), flat(test), leaked)
 
 
 def folds(faces: Sequence[Sample], count: int = 4) -> list[Splits]:
@@ -105,10 +105,10 @@ def folds(faces: Sequence[Sample], count: int = 4) -> list[Splits]:
             sizes[smallest] += len(members)
     result = []
     for test in parts:
-        if len({sample.record.label for sample in _flat(test)}) < 2:
+        if len({sample.record.label for sample in flat(test)}) < 2:
             raise InputError(f"Too few different photos of each class for {count} folds.")
         train, val = hold_out([members for part in parts if part is not test for members in part])
-        result.append(Splits(_flat(train), _flat(val), _flat(test)))
+        result.append(Splits(flat(train), flat(val), flat(test)))
     return result
 
 
@@ -136,5 +136,5 @@ def _strata(groups: list[Group]) -> Iterable[list[Group]]:
     return strata.values()
 
 
-def _flat(groups: list[Group]) -> list[Sample]:
+def flat(groups: list[Group]) -> list[Sample]:
     return [sample for members in groups for sample in members]

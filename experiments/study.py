@@ -1,74 +1,92 @@
-"""What every table needs: its data, its runs, and the time that they will take."""
+"""What all experiments share: their data, their profile and their folder of runs."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from common.cpu import use_bfloat16
-from common.datasets import read_data
-from common.face_cache import Sample
-from common.parallel import cores
 from common.recipe import Profile, Recipe
 from common.runs import Run, run_key
-from common.splits import Splits
-from common.text import printable
+from experiments.outcome import Outcome
+from experiments.photos import Part, Photos, cut_crops
 from facesleuth.recipes import recipe_named
-from facesleuth.train import audited_faces
 
-SEED = 0
+OURS = "Compact (ours)"
+_PRETRAINED = ("vgg16", "se-resnet-50", "compact")
 
-# Faces a second in training, on two cores with bfloat16.
-_SPEEDS = {"TFID": 35, "XceptionHSC": 35, "VGG16": 5, "SEResNet50": 12}
-_FROZEN_SPEED, _SECONDS_TO_START = 400, 12
-_PATCH_COST = 1 / 7  # of a face
+
+@dataclass(frozen=True)
+class Job:
+    """One run for each of a study's seeds.
+
+    Attributes:
+        start: The job whose model this one goes on from.
+    """
+
+    recipe: Recipe
+    part: Part
+    start: "Job | None" = None
 
 
 @dataclass(frozen=True)
 class Study:
-    """One data set under one profile. Runs are shared through the folder ``runs``."""
+    """Attributes:
+    generated, tampered, imbalanced: In place of the papers' GAN sets, MANFA, and all of MANFA.
+    generators: More generated faces, which only test.
+    ours: Add the compact recipe as a last row.
+    """
 
-    data: Path
+    generated: Photos
+    tampered: Photos
+    imbalanced: Photos
+    generators: Sequence[Photos]
     profile: Profile
     runs: Path
-    terms: str = ""
-    is_sample: bool = False
+    seeds: int = 1
+    ours: bool = True
 
-    def recipe(self, name: str) -> Recipe:
-        recipe = recipe_named(name, self.profile)
-        if self.is_sample:
+    def recipe(self, name: str, photos: Photos) -> Recipe:
+        recipe = recipe_named(name, Profile.CPU if photos.is_sample else self.profile)
+        recipe = replace(recipe, false_alarms=None)  # every row's threshold is set alike
+        if photos.is_sample:
             recipe = replace(recipe, epochs=2, batch_size=8)
-            return recipe.with_arguments(weights=None) if recipe.frozen else recipe
+            return recipe.with_arguments(weights=None) if name.startswith(_PRETRAINED) else recipe
         return recipe
 
-    def faces(self, recipes: Sequence[Recipe]) -> list[Sample]:
-        return audited_faces(self.data, list(dict.fromkeys(recipe.crop for recipe in recipes)))
+    def job(self, name: str, part: Part) -> Job:
+        return Job(self.recipe(name, part.photos), part)
 
-    def run(self, recipe: Recipe, splits: Splits) -> Run:
+    def with_ours(self, names: dict[str, str]) -> dict[str, str]:
+        """Rows' titles with their recipes' names, and ours last."""
+        return names | {OURS: "compact"} if self.ours else names
+
+    def locate(self, job: Job, seed: int) -> tuple[Recipe, Run]:
+        """A job's whole recipe, and where its run is or will be."""
+        recipe = job.recipe
+        if job.start:
+            recipe = replace(recipe, init=str(self.locate(job.start, seed)[1].model_path))
+        return recipe, Run(self.runs / f"{recipe.name}-{run_key(recipe, job.part.splits, seed)}")
+
+    def run(self, job: Job, seed: int = 0) -> Run:
+        """Train it, unless an earlier table has."""
+        recipe, run = self.locate(job, seed)
+        if run.finished:
+            return run
+        if job.start:
+            self.run(job.start, seed)
+        splits, photos = job.part.splits, job.part.photos
+        cut_crops([*splits.train, *splits.val, *splits.test], recipe.crop)
+
+        import keras
+
         from common.nn.training import train
 
-        folder = self.runs / f"{recipe.name}-{run_key(recipe, splits, SEED)}"
-        return train(recipe, splits, SEED, folder, data=self.data.resolve().name, terms=self.terms)
+        keras.utils.clear_session()
+        return train(recipe, splits, seed, run.folder, data=photos.name, terms=photos.terms)
 
-    def seconds(self, recipes: Sequence[Recipe], *, gpu: bool) -> float:
-        """A rough time for one run of each recipe, on two thirds of the photos."""
-        faces = len(read_data(self.data)) * 2 / 3
-        pace = 30 if gpu else (cores() / 2) ** 0.7 * (1 if use_bfloat16() else 0.55)
-        total = 0.0
-        for recipe in recipes:
-            speed = _SPEEDS[recipe.builder.partition(":")[2]]
-            each = recipe.epochs / speed
-            if recipe.warm_start:
-                each *= 1 + recipe.warm_start.passes * _PATCH_COST
-            if recipe.frozen:
-                each = recipe.epochs / _FROZEN_SPEED + 0.1 / speed  # the backbone's is shared
-            total += _SECONDS_TO_START + faces * each / pace
-        return total
+    def outcome(self, job: Job) -> Outcome:
+        return Outcome.of([self.run(job, seed) for seed in range(self.seeds)])
 
-    def caption(self, faces: int) -> str:
-        if self.is_sample:
-            return (
-                f"Data: a sample of {faces} faces made from one portrait, with two epochs and "
-                "random backbones. These figures show that the pipeline runs, and are no result. "
-                "For real ones, run 'make data' or pass DATA=folder."
-            )
-        return f"Data: {printable(str(self.data))}, {faces:,} faces. Profile: {self.profile}."
+    def caption(self, photos: Photos) -> str:
+        seeds = "one seed" if self.seeds == 1 else f"the mean of {self.seeds} seeds"
+        profile = Profile.CPU if photos.is_sample else self.profile
+        return f"Data: {photos}. Profile: {profile}, {seeds}."

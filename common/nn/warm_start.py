@@ -5,6 +5,7 @@ else, so a network spends thousands of steps at chance, and then learns its phot
 heart. Patches are too many to learn by heart, and a step on them costs a seventh as much.
 """
 
+from collections import defaultdict
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -59,7 +60,7 @@ def warm_start(
 
 def _pass_features_on(model: keras.Model, random: np.random.Generator) -> None:
     """Start the later layers so that they neither fade nor scramble the early ones' output."""
-    branches = {id(layer.input[0]) for layer in model.layers if isinstance(layer, layers.Add)}
+    branches = _residual_branches(model)
     for layer in model.layers:
         if isinstance(layer, layers.Conv2D):
             draw = keras.initializers.HeNormal(int(random.integers(2**31)))
@@ -68,6 +69,17 @@ def _pass_features_on(model: keras.Model, random: np.random.Generator) -> None:
             layer.gamma.assign(np.zeros(layer.gamma.shape))
     logits = model.get_layer(LOGITS).kernel
     logits.assign(np.zeros(logits.shape))
+
+
+def _residual_branches(model: keras.Model) -> set[int]:
+    """The identity of each sum's deeper input. The other is its shortcut."""
+    depths: dict[int, int] = defaultdict(int)
+    for layer in model.layers:
+        if not isinstance(layer, keras.Model):
+            inputs = keras.tree.flatten(layer.input)
+            depths[id(layer.output)] = 1 + max((depths[id(x)] for x in inputs), default=0)
+    sums = (layer for layer in model.layers if isinstance(layer, layers.Add))
+    return {max(map(id, layer.input), key=depths.__getitem__) for layer in sums}
 
 
 def _whiten_first_layer(

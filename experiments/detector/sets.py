@@ -9,6 +9,7 @@ from pathlib import Path
 
 from common.datasets import read_data
 from common.errors import InputError
+from common.face_cache import Sample, read_face, read_traits
 from common.faces import Box
 from common.files import replacing
 from common.records import Kind, Record
@@ -53,6 +54,11 @@ def is_labelled(record: Record, box: Box, size: tuple[int, int]) -> bool:
     left, top, right, bottom = box
     central = left <= size[0] / 2 <= right and top <= size[1] / 2 <= bottom
     return central or record.source != "face-swap"
+
+
+def main_face_is_labelled(sample: Sample) -> bool:
+    traits = read_traits(sample)
+    return is_labelled(sample.record, read_face(sample).box, (traits.width, traits.height))
 
 
 def scored_as_labelled(detector: Detector, records: Sequence[Record]) -> Scored:

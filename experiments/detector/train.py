@@ -5,7 +5,6 @@ from pathlib import Path
 
 from common.cpu import use_onednn
 from common.errors import InputError
-from common.face_cache import Sample, read_face, read_traits
 from common.first_card import first_card
 from common.progress import say
 from common.recipe import Profile, Recipe
@@ -13,7 +12,7 @@ from common.records import Split
 from common.splits import Splits, split
 from experiments.detector.sets import (
     TERMS,
-    is_labelled,
+    main_face_is_labelled,
     read_sets,
     scored_as_labelled,
     write_manifest,
@@ -35,11 +34,6 @@ def pack(detector: Detector, recipe: Recipe, splits: Splits, out: Path) -> None:
     write_bundle(detector.file.keras_model, card, out)
 
 
-def _main_face_is_labelled(sample: Sample) -> bool:
-    traits = read_traits(sample)
-    return is_labelled(sample.record, read_face(sample).box, (traits.width, traits.height))
-
-
 def main(
     data: Path | None = None,
     leave_out: str = "",
@@ -59,7 +53,7 @@ def main(
     recipe = recipe_named("compact", profile or default_profile())
     recipe = replace(recipe, epochs=epochs or recipe.epochs)
     faces = audited_faces(folder / "sets.csv", [recipe.crop])
-    splits = split([sample for sample in faces if _main_face_is_labelled(sample)])
+    splits = split([sample for sample in faces if main_face_is_labelled(sample)])
 
     from common.nn.training import train
 
