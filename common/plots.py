@@ -33,7 +33,7 @@ def draw_curves(figure: Figure, histories: Mapping[str, Sequence[Epoch]]) -> Non
                 best.epoch, getattr(best, f"val_{name}"), "ko", fillstyle="none", markersize=10
             )
         axes.set(xlabel="Epoch (the ring marks the one kept)", ylabel=name.capitalize())
-        axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+        axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
         axes.grid(alpha=0.3)
     figure.axes[0].legend(fontsize="small")
 

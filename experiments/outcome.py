@@ -89,7 +89,11 @@ class Outcome:
         return np.array(rows)
 
     def _share(self, hits: NDArray[Any], among: NDArray[Any]) -> Draws:
-        return np.asarray(hits[:, among] @ self._weights[among] / self._weights[among].sum(axis=0))
+        """Jeffreys's half a hit and half a miss keep a perfect share's interval from closing."""
+        hit, miss = np.random.default_rng(1).gamma(0.5, size=(2, 1 + _RESAMPLINGS))
+        hit[0] = miss[0] = 0
+        weights = self._weights[among]
+        return np.asarray((hits[:, among] @ weights + hit) / (weights.sum(axis=0) + hit + miss))
 
     @cached_property
     def _weights(self) -> NDArray[Any]:

@@ -77,7 +77,7 @@ def comparison(study: Study) -> Report:
             Channel, np.transpose(levels), np.transpose(grains), strict=True
         )
     ]
-    caption = f"Data: {study.generated}, of which {len(labels):,} training faces are compared."
+    caption = f"Data: {study.generated}. Compared: {len(labels):,} training faces."
     note = "An AUC above 0.5 means that fakes have more. Grain is the gap to a pixel's neighbours."
     yield Table(title, ("Channel", "AUC of the level", "AUC of the grain"), rows, [caption, note])
 

@@ -75,7 +75,7 @@ def figure8(study: Study) -> Report:
         history = study.run(job).history()
         axes.plot([e.epoch for e in history], [e.val_accuracy for e in history], "o-", label=name)
     axes.set(xlabel="Epoch, after any warm start (first seed)", ylabel="Validation accuracy")
-    axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+    axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
     axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
     axes.grid(alpha=0.3)
     axes.legend()

@@ -34,6 +34,12 @@ def test_resampling_gives_the_binomial_deviation():
     assert recall.std() == pytest.approx(np.sqrt(share * (1 - share) / 400), rel=0.15)
 
 
+def test_a_perfect_share_of_few_faces_keeps_an_interval():
+    recall = spread(Outcome(np.repeat([0, 1], 5), np.repeat([[-1, 1]], 5, axis=1)).recall())
+    assert recall.value == 1
+    assert recall.low < 0.8
+
+
 def test_seeds_that_disagree_widen_the_interval():
     steady = outcome(2, 0, seeds=3)
     unsteady = Outcome(LABELS, steady.margins + np.array([[-1], [0], [1]]))
