@@ -19,8 +19,11 @@ def choose(
     imbalanced: Path | None,
     generators: Sequence[Path],
     scratch: Path,
+    *,
+    even: bool = True,
 ) -> tuple[Photos, Photos, Photos, list[Photos]]:
     """DATA is a folder of the public sets under their names, or one set that plays every part."""
+    copies = scratch / "photos" if even else None
     for path in filter(None, (data, generated, tampered, imbalanced, *generators)):
         if not path.exists():
             raise InputError(f"{path} does not exist. Expected a folder of photos or a manifest.")
@@ -29,9 +32,9 @@ def choose(
 
     def photos(given: Path | None, public: KaggleSet) -> Photos:
         if folder := given or (inside.get(public.name) if inside else data):
-            return Photos(folder)
+            return Photos(folder, scratch=copies)
         if public.folder.exists():
-            return Photos(public.folder, public.terms)
+            return Photos(public.folder, public.terms, scratch=copies)
         tamper = public is PHOTOSHOP
         folder = scratch / ("sample-tampered" if tamper else "sample-generated")
         return Photos(write_sample(folder, _SAMPLE_SIZE, tamper=tamper), is_sample=True)
@@ -41,6 +44,6 @@ def choose(
     return (
         photos(generated, STYLEGAN),
         spliced,
-        Photos(swapped) if swapped else spliced,
+        Photos(swapped, scratch=copies) if swapped else spliced,
         list(map(Photos, others)),
     )

@@ -8,11 +8,12 @@ so sums and differences of their draws are paired.
 import math
 from collections.abc import Sequence
 from dataclasses import astuple, dataclass
-from functools import cached_property
+from functools import lru_cache, partial
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import stats
 
 from common.metrics import Estimate, measure
 from common.records import Split
@@ -28,9 +29,9 @@ def spread(draws: Draws) -> Estimate:
 
     One seed cannot show how training varies, which is then taken to add as much as the faces do.
     """
-    value, faces = float(draws[:, 0].mean()), draws.mean(axis=0).var()
-    seeds = draws[:, 0].var(ddof=1) / len(draws) if len(draws) > 1 else faces
-    reach = 1.96 * math.sqrt(faces + seeds)
+    value, seeds, faces = float(draws[:, 0].mean()), len(draws), 1.96 * draws.mean(axis=0).std()
+    training = faces if seeds == 1 else stats.t.ppf(0.975, seeds - 1) * stats.sem(draws[:, 0])
+    reach = math.hypot(faces, training)
     return Estimate(value, value - reach, value + reach)
 
 
@@ -77,6 +78,13 @@ class Outcome:
         caught = self.recall()
         return np.asarray(caught / (caught + reals_per_fake * self.false_alarms()).clip(1e-12))
 
+    def average_precision(self, reals_per_fake: float) -> float:
+        from sklearn.metrics import average_precision_score
+
+        weights = np.array([reals_per_fake, 1]) / np.bincount(self.labels)
+        each = partial(average_precision_score, self.labels, sample_weight=weights[self.labels])
+        return float(np.mean(list(map(each, self.margins))))
+
     def auc(self) -> Draws:
         real, rows = self.labels == 0, []
         for row in self.margins:
@@ -95,9 +103,14 @@ class Outcome:
         weights = self._weights[among]
         return np.asarray((hits[:, among] @ weights + hit) / (weights.sum(axis=0) + hit + miss))
 
-    @cached_property
+    @property
     def _weights(self) -> NDArray[Any]:
-        """The Bayesian bootstrap's, which never leave a small class empty."""
-        weights = np.random.default_rng(0).exponential(size=(len(self.labels), 1 + _RESAMPLINGS))
-        weights[:, 0] = 1
-        return weights
+        return _resamplings(len(self.labels))
+
+
+@lru_cache(maxsize=4)
+def _resamplings(faces: int) -> NDArray[Any]:
+    """The Bayesian bootstrap's weights, which never leave a small class empty."""
+    weights = np.random.default_rng(0).exponential(size=(faces, 1 + _RESAMPLINGS))
+    weights[:, 0] = 1
+    return weights

@@ -14,7 +14,7 @@ _SPEEDS = {
     **{"ResNet152": 15, "VGG19": 14, "AlexNet": 120, "MoStyle": 70, "CGFaceStyle": 150},
     "StandIn": 500,
 }
-_FROZEN_SPEED, _SECONDS_TO_START = 400, 12
+_FROZEN_SPEED, _TREE_SPEED, _SECONDS_TO_START = 400, 200, 12
 _PATCH_COST, _SCORING_COST = 1 / 7, 1 / 3  # of training on a face
 
 
@@ -29,7 +29,9 @@ def job_seconds(job: Job) -> float:
     recipe = job.recipe
     speed = _SPEEDS[recipe.builder.partition(":")[2]]
     each = recipe.epochs / speed
-    if recipe.warm_start:
+    if job.without_trees:
+        each = _SCORING_COST / speed + 1 / _TREE_SPEED
+    elif recipe.warm_start:
         each *= 1 + recipe.warm_start.passes * _PATCH_COST
     if recipe.frozen:
         return _SECONDS_TO_START + job.part.size * (recipe.epochs / _FROZEN_SPEED + 0.1 / speed)

@@ -44,7 +44,7 @@ EXPERIMENTS = {
     "hsc-table1": ablations.TABLE1,
     "hsc-search": search.SEARCH,
 }
-TABLE4 = {  # ``make table4``: the papers' own rows, and no more
+TABLE4 = {  # ``make table4``: the papers' own rows, on the photos as they are
     "hsc-table4": ablations.TABLE4_AS_PRINTED,
     "tfid-table4": folds.TABLE4,
     "tfid-figure7": folds.FIGURE7,
@@ -87,7 +87,7 @@ def main(
             f"No experiment is named '{name}'. Choose from: {', '.join(sorted(EXPERIMENTS))}."
         )
     chosen = TABLE4 if brief else {name: EXPERIMENTS[name] for name in names or EXPERIMENTS}
-    sets = choose(data, generated, tampered, imbalanced, generator or (), runs)
+    sets = choose(data, generated, tampered, imbalanced, generator or (), runs, even=not brief)
     natural = default_profile()
     study = Study(*sets, profile or natural, runs, seeds, ours=not brief)
     expected = plan(study, list(chosen.values()), gpu=natural is Profile.PAPER)

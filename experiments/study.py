@@ -1,10 +1,10 @@
 """What all experiments share: their data, their profile and their folder of runs."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from common.recipe import Profile, Recipe
+from common.recipe import Imbalance, Profile, Recipe
 from common.runs import Run, run_key
 from experiments.outcome import Outcome
 from experiments.photos import Part, Photos, cut_crops
@@ -25,6 +25,14 @@ class Job:
     recipe: Recipe
     part: Part
     start: "Job | None" = None
+
+    @property
+    def without_trees(self) -> "Job | None":
+        """If this job adds XGBoost, the job that trains its network."""
+        if self.recipe.imbalance is not Imbalance.XGBOOST:
+            return None
+        name = self.recipe.name.removesuffix(f"-{Imbalance.XGBOOST}")
+        return replace(self, recipe=replace(self.recipe, name=name, imbalance=Imbalance.NONE))
 
 
 @dataclass(frozen=True)
@@ -55,9 +63,12 @@ class Study:
     def job(self, name: str, part: Part) -> Job:
         return Job(self.recipe(name, part.photos), part)
 
-    def with_ours(self, names: dict[str, str]) -> dict[str, str]:
-        """Rows' titles with their recipes' names, and ours last."""
-        return names | {OURS: "compact"} if self.ours else names
+    def compared(self, titles: Iterable[str], part: Part) -> dict[str, Job]:
+        """A job for each title, which names a recipe, and ours last."""
+        names = {title: title.lower() for title in titles} | (
+            {OURS: "compact"} if self.ours else {}
+        )
+        return {title: self.job(name, part) for title, name in names.items()}
 
     def locate(self, job: Job, seed: int) -> tuple[Recipe, Run]:
         """A job's whole recipe, and where its run is or will be."""
@@ -73,6 +84,7 @@ class Study:
             return run
         if job.start:
             self.run(job.start, seed)
+        plain = job.without_trees and self.run(job.without_trees, seed)
         splits, photos = job.part.splits, job.part.photos
         cut_crops([*splits.train, *splits.val, *splits.test], recipe.crop)
 
@@ -81,7 +93,9 @@ class Study:
         from common.nn.training import train
 
         keras.utils.clear_session()
-        return train(recipe, splits, seed, run.folder, data=photos.name, terms=photos.terms)
+        return train(
+            recipe, splits, seed, run.folder, data=photos.name, terms=photos.terms, plain=plain
+        )
 
     def outcome(self, job: Job) -> Outcome:
         return Outcome.of([self.run(job, seed) for seed in range(self.seeds)])

@@ -19,6 +19,7 @@ from common.nn.epochs import resume, run_epochs
 from common.nn.fast.twin import assign
 from common.nn.frozen import FrozenBackbone
 from common.nn.layers import FEATURES, score_model
+from common.nn.loading import load_model
 from common.nn.pipeline import Inputs, Lesson
 from common.nn.predictor import Predictor
 from common.nn.trainer import Trainer
@@ -34,7 +35,14 @@ ToInputs = Callable[[Sequence[Sample]], Inputs]
 
 
 def train(
-    recipe: Recipe, splits: Splits, seed: int, folder: Path, *, data: str = "", terms: str = ""
+    recipe: Recipe,
+    splits: Splits,
+    seed: int,
+    folder: Path,
+    *,
+    data: str = "",
+    terms: str = "",
+    plain: Run | None = None,
 ) -> Run:
     """Train a model into a folder. A finished run is reused, and an interrupted one resumed.
 
@@ -45,6 +53,7 @@ def train(
         folder: Where the run goes.
         data: The data's name, for the card.
         terms: The data's terms of use, for the card.
+        plain: For a recipe with XGBoost, its finished run without, whose network is reused.
     """
     run, key = Run(folder), run_key(recipe, splits, seed)
     run.check(key)
@@ -54,29 +63,22 @@ def train(
     device = find_device()
     say(f"Training {recipe.name} on {device}: {splits}.")
     keras.utils.set_random_seed(seed)
-    model = recipe.build()
+    model = load_model(plain.model_path) if plain else recipe.build()
     if device.is_chief:
         run.claim(key)
     network, to_inputs = _trainable_part(model, recipe, device)
-    training: Lesson = (plain := to_inputs(splits.train))
+    training: Lesson = (faces := to_inputs(splits.train))
     val = to_inputs(splits.val)
     if recipe.lesson:
         lesson = pkgutil.resolve_name(recipe.lesson)(splits.train, recipe.crop)
         training, network = lesson, lesson.network(model)
-    if is_new := not run.state_path.exists():
-        warm_start(network, recipe, plain, seed, device)
-    trainer = Trainer(network, recipe, training, seed, device)
+    if plain and device.is_chief:
+        run.write_history(plain.history())
+    elif not plain:
+        predictor = _fit(network, recipe, faces, training, val, run, seed, device)
     if not device.is_chief:
-        for epoch in range(len(resume(trainer, run)), recipe.epochs):
-            trainer.run_epoch(epoch + 1)
         return run
 
-    if is_new and recipe.warm_start:
-        trainer.save(run.state_path, "[]")
-    predictor = Predictor(network, device.policy, gpu=device.is_gpu)
-    best = run_epochs(trainer, predictor, training, val, run, recipe.epochs)
-    assign(network, best)
-    predictor.load(best)
     if recipe.imbalance is Imbalance.XGBOOST:
         to_inputs = partial(Inputs.of_crops, crop=recipe.crop)
         model = _boost(model, to_inputs(splits.train), run, seed, device)
@@ -111,6 +113,33 @@ def train(
     )
     shutil.rmtree(run.work)
     return run
+
+
+def _fit(
+    network: keras.Model,
+    recipe: Recipe,
+    faces: Inputs,
+    training: Lesson,
+    val: Inputs,
+    run: Run,
+    seed: int,
+    device: Device,
+) -> Predictor:
+    """Leave the chief's network, and the predictor, with the best epoch's weights."""
+    if is_new := not run.state_path.exists():
+        warm_start(network, recipe, faces, seed, device)
+    trainer = Trainer(network, recipe, training, seed, device)
+    predictor = Predictor(network, device.policy, gpu=device.is_gpu)
+    if not device.is_chief:
+        for epoch in range(len(resume(trainer, run)), recipe.epochs):
+            trainer.run_epoch(epoch + 1)
+        return predictor
+    if is_new and recipe.warm_start:
+        trainer.save(run.state_path, "[]")
+    best = run_epochs(trainer, predictor, training, val, run, recipe.epochs)
+    assign(network, best)
+    predictor.load(best)
+    return predictor
 
 
 def _trainable_part(

@@ -8,22 +8,25 @@ import numpy as np
 from matplotlib.ticker import PercentFormatter
 from PIL import Image
 
+from common.datasets import read_data
+from common.duplicates import among
+from common.errors import InputError
 from common.face_cache import Prepared, Sample
 from common.faces import Crop
 from common.images import Pixels
 from common.recipe import Profile
-from common.records import Label
+from common.records import Label, Split
+from experiments.alike import saved_like
 from experiments.claims import beats, exceeds
 from experiments.experiment import Experiment, Report
-from experiments.hsc.alike import saved_like
 from experiments.hsc.probes import Faces, faces_of, probe
 from experiments.hsc.rivals import BALANCED_NOTE, DANG, MO, PROPOSED, jobs, own_faces
 from experiments.outcome import spread
-from experiments.photos import cut_crops
+from experiments.photos import Photos, cues, cut_crops
 from experiments.plots import Plot, draw_series, new_figure
 from experiments.study import Study
 from experiments.tables import Table, percent
-from facesleuth.audit import audit
+from facesleuth.audit import Audit, audit
 from xception_hsc.recipes import CROP
 
 SIDES = (128, 64)
@@ -68,24 +71,37 @@ def widened(face: Pixels, crop: Crop) -> Pixels:
 
 def tests(study: Study) -> tuple[dict[tuple[str, str, int], list[Faces]], list[str]]:
     """The real and fake faces of each (generator, its place in the paper, side), and audits."""
-    (reals, own), samples, notes = own_faces(study), _test_reals(study), []
-    fakes = {(study.generated.name, "own"): own, ("DCGAN", "DCGAN"): dcgan_faces(study)}
-    for generator in study.generators:
-        alike = saved_like(samples, generator, study.runs / "generators")
-        fakes[generator.name, "other"] = faces_of(alike.faces)
-        found = audit(Prepared([*samples, *alike.samples])).findings
-        cues = "; ".join(str(finding) for finding in found if finding.separates)
-        notes.append(
-            f"Audit of {generator.name} ({len(alike.faces):,} faces): {cues or 'no sign'}."
-        )
+    (reals, own), notes = own_faces(study), []
+    bare = Faces(f"bare {reals.key}", lambda crop: (widened(f, crop) for f in reals.load(CROP)))
     pairs = {
-        (*names, side): [
-            replace(f, side=side if side < CROP.size else None) for f in (reals, faces)
-        ]
-        for side in SIDES
-        for names, faces in fakes.items()
+        (study.generated.name, "own"): (reals, own),
+        ("DCGAN", "DCGAN"): (bare, dcgan_faces(study)),
     }
-    return pairs, notes
+    names = [generator.name for generator in study.generators]
+    for generator in study.generators:
+        name = generator.name if names.count(generator.name) == 1 else str(generator.folder)
+        fakes, found = unseen_fakes(study, generator)
+        pairs[name, "other"] = reals, faces_of(fakes)
+        notes.append(f"With {name}, {len(fakes):,} faces, {cues(found)}.")
+    sized = {
+        (*key, side): [replace(faces, side=side if side < CROP.size else None) for faces in pair]
+        for side in SIDES
+        for key, pair in pairs.items()
+    }
+    return sized, notes
+
+
+def unseen_fakes(study: Study, generator: Photos) -> tuple[list[Sample], Audit]:
+    """Its test fakes, or else all, saved as the real photos were and less any that trained."""
+    fakes = [record for record in read_data(generator.folder, label=Label.FAKE) if record.label]
+    reals, splits = _test_reals(study), study.generated.whole.splits
+    chosen = [record for record in fakes if record.split is Split.TEST] or fakes
+    alike = saved_like(reals, chosen, study.runs / "photos")
+    known = b"".join(sample.fingerprint for sample in (*splits.train, *splits.val))
+    seen = among(known, [sample.fingerprint for sample in alike.faces])
+    if not (new := [sample for sample, old in zip(alike.faces, seen, strict=True) if not old]):
+        raise InputError(f"{generator.folder} has no usable fake that the models have not seen.")
+    return new, audit(Prepared([*reals, *alike.samples]))
 
 
 def table5(study: Study) -> Report:

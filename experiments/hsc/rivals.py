@@ -26,8 +26,7 @@ BALANCED_NOTE = "Accuracy is the mean over the two classes, at each run's own th
 
 
 def jobs(study: Study) -> dict[str, Job]:
-    names = study.with_ours({title: title.lower() for title in PAPER})
-    return {title: study.job(name, study.generated.whole) for title, name in names.items()}
+    return study.compared(PAPER, study.generated.whole)
 
 
 def own_faces(study: Study) -> list[Faces]:

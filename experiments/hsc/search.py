@@ -67,12 +67,12 @@ def report(study: Study) -> Report:
     yield Table(title, header, rows, [caption, CHANCE_NOTE])
 
     figure = new_figure(12, 4)
-    areas, members = figure.subplots(2, sharex=True)
+    top, members = figure.subplots(2, sharex=True)
     places = range(1, len(ranked) + 1)
-    areas.plot(places, [val[name] for name in ranked], ".", label="Validation")
-    areas.plot(places, [o.estimate("auc").value for o in ranked.values()], "+", label="Test")
-    areas.set(ylabel="AUC")
-    areas.legend()
+    top.plot(places, [val[name] for name in ranked], ".", label="Validation")
+    top.plot(places, [o.estimate("auc").value for o in ranked.values()], "+", label="Test")
+    top.set(ylabel="AUC")
+    top.legend()
     members.set_yticks(range(len(Channel)), list(Channel))
     for place, name in zip(places, ranked, strict=True):
         heights = [list(Channel).index(Channel(channel)) for channel in name.split(", ")]
@@ -80,9 +80,9 @@ def report(study: Study) -> Report:
     members.set(xlabel=f"Rank on validation faces ({_FAVOURITE} in red)")
     yield Plot(title, figure, caption)
 
-    rival = next(name for name in ranked if name != _FAVOURITE)
+    areas = {name: outcome.auc() for name, outcome in ranked.items()}
     text = f"{_FAVOURITE} is the best of all triples (AUC of {network})"
-    yield beats(text, ranked[_FAVOURITE].auc(), {rival: ranked[rival].auc()})
+    yield beats(text, areas.pop(_FAVOURITE), areas)
 
 
 SEARCH = Experiment("generated", lambda study: jobs(study).values(), report)

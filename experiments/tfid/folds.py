@@ -38,8 +38,8 @@ def parts(photos: Photos) -> list[Part]:
 
 
 def jobs(study: Study) -> dict[str, list[Job]]:
-    names = study.with_ours({title: title.lower() for title in PAPER})
-    return {t: [study.job(name, p) for p in parts(study.tampered)] for t, name in names.items()}
+    each = [study.compared(PAPER, part) for part in parts(study.tampered)]
+    return {title: [fold[title] for fold in each] for title in each[0]}
 
 
 def table3(study: Study) -> Report:

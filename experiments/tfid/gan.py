@@ -20,8 +20,7 @@ _MISMATCH = (
 
 
 def jobs(study: Study) -> dict[str, Job]:
-    names = study.with_ours({title: title.lower() for title in PAPER})
-    return {title: study.job(name, study.generated.whole) for title, name in names.items()}
+    return study.compared(PAPER, study.generated.whole)
 
 
 def table7(study: Study) -> Report:

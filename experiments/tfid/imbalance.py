@@ -9,18 +9,19 @@ from experiments.outcome import Draws, Outcome, spread
 from experiments.plots import Plot, draw_series, new_figure
 from experiments.study import OURS, Job, Study
 from experiments.tables import Table
+from experiments.tfid.folds import start_of
 from experiments.tfid.ratios import METHODS, MOST_FAKES, NETWORKS, RATIOS, jobs, pool_of, starts
 
 # Macro precision, recall and F1.
 PAPER = {
-    "TFID": ("0.768", "0.79", "0.778"),
-    "TFID-CW": ("0.808", "0.886", "0.845"),
-    "TFID-SA": ("0.818", "0.83", "0.823"),
-    "TFID-XGB": ("0.875", "0.9", "0.887"),
-    "SE-ResNet-50": ("0.8", "0.82", "0.81"),
-    "SE-ResNet-50-CW": ("0.82", "0.84", "0.86"),
-    "SE-ResNet-50-SA": ("0.83", "0.81", "0.82"),
-    "SE-ResNet-50-XGB": ("0.9", "0.91", "0.904"),
+    "TFID": ("0.768 ± 0.04", "0.79 ± 0.04", "0.778"),
+    "TFID-CW": ("0.808 ± 0.03", "0.886 ± 0.02", "0.845"),
+    "TFID-SA": ("0.818 ± 0.05", "0.83 ± 0.01", "0.823"),
+    "TFID-XGB": ("0.875 ± 0.01", "0.9 ± 0.02", "0.887"),
+    "SE-ResNet-50": ("0.8 ± 0.02", "0.82 ± 0.03", "0.81"),
+    "SE-ResNet-50-CW": ("0.82 ± 0.02", "0.84 ± 0.02", "0.86"),
+    "SE-ResNet-50-SA": ("0.83 ± 0.03", "0.81 ± 0.05", "0.82"),
+    "SE-ResNet-50-XGB": ("0.9 ± 0.01", "0.91 ± 0.01", "0.904"),
 }
 # All that its text gives of Figure 9: these AUCs at 1/100.
 PAPER_AUC = {"TFID": 0.59, "TFID-SA": 0.64, "TFID-XGB": 0.92}
@@ -44,15 +45,24 @@ def table6(study: Study) -> Report:
         precision = np.mean([outcome.precision(ratio) for ratio, outcome in each.items()], axis=0)
         recall = np.mean([outcome.recall() for outcome in each.values()], axis=0)
         scores[name] = 2 * precision * recall / (precision + recall).clip(1e-12)
-        rows.append((name, "ours", *(str(spread(d)) for d in (precision, recall, scores[name]))))
+        average = np.mean([outcome.average_precision(ratio) for ratio, outcome in each.items()])
+        cells = (str(spread(draws)) for draws in (precision, recall, scores[name]))
+        rows.append((name, "ours", *cells, f"{average:.3f}"))
         if name in PAPER:
-            rows.append((name, "paper", *PAPER[name]))
+            rows.append((name, "paper", *PAPER[name], ""))
     notes = [
         *_notes(study),
         "Macro means over the ratios. Every test face is scored, and precision is reweighted.",
         "The paper's precision and recall for SE-ResNet-50-CW give an F1 of 0.83, not 0.86.",
     ]
-    header = ("Model", "Figures", "Macro precision", "Macro recall", "Macro F1")
+    header = (
+        "Model",
+        "Figures",
+        "Macro precision",
+        "Macro recall",
+        "Macro F1",
+        "Average precision",
+    )
     yield Table("TFID paper, Table 6: rare fakes", header, rows, notes)
     for network in NETWORKS:
         text = f"XGBoost gives {network} its best macro F1"
@@ -111,6 +121,8 @@ def _outcomes(study: Study) -> dict[str, dict[int, Outcome]]:
 
 def _notes(study: Study) -> list[str]:
     pool, notes = pool_of(study), [study.caption(study.imbalanced)]
+    start = start_of(jobs(study)["SE-ResNet-50"][1].recipe).strip(" ()")
+    notes.append(f"SE-ResNet-50's first weights are {start}, where the paper's came from faces.")
     if pool.shares:
         notes.append(
             f"Runs start from networks that saw {len(pool.shared.splits.train):,} other faces."

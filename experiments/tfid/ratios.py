@@ -75,23 +75,19 @@ def starts(study: Study) -> dict[str, Job]:
     """The shared networks, if the profile has them. SE-ResNet-50 trains whole, as for -SA."""
     if not (pool := pool_of(study)).shares:
         return {}
-    names = study.with_ours({"TFID": "tfid", "SE-ResNet-50": "se-resnet-50-sa"})
-    recipes = {title: study.recipe(name, pool.photos) for title, name in names.items()}
-    recipes["SE-ResNet-50"] = replace(
-        recipes["SE-ResNet-50"],
-        name="se-resnet-50",
-        imbalance=Imbalance.NONE,
-        augmentation=Augmentation.FLIP,
+    whole = study.recipe("se-resnet-50-sa", pool.photos)
+    whole = replace(
+        whole, name="se-resnet-50", imbalance=Imbalance.NONE, augmentation=Augmentation.FLIP
     )
-    return {title: Job(recipe, pool.shared) for title, recipe in recipes.items()}
+    return study.compared(NETWORKS, pool.shared) | {"SE-ResNet-50": Job(whole, pool.shared)}
 
 
 def jobs(study: Study) -> dict[str, dict[int, Job]]:
     """Each model at each ratio."""
     pool, shared, models = pool_of(study), starts(study), {}
-    for title, name in study.with_ours({title: title.lower() for title in NETWORKS}).items():
+    for title, job in study.compared(NETWORKS, pool.photos.whole).items():
         start = shared.get(title)
-        base = _going_on(start.recipe) if start else study.recipe(name, pool.photos)
+        base = _going_on(start.recipe) if start else job.recipe
         for suffix, method in METHODS.items() if title != OURS else [("", Imbalance.NONE)]:
             recipe = base.against_imbalance(method) if suffix else base
             models[title + suffix] = {r: Job(recipe, p, start) for r, p in pool.parts.items()}

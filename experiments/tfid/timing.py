@@ -14,7 +14,8 @@ from experiments.sample import scene
 from experiments.study import Job, Study
 from experiments.tables import Table
 from experiments.tfid import ratios
-from facesleuth.detector import Detector
+from facesleuth.model_file import ModelFile
+from facesleuth.runtime import Runtime, open_runtime
 
 # Seconds, as its text gives them.
 PAPER = {"TFID": 0.8, "TFID-CW": 0.8, "TFID-XGB": 1.5, "SE-ResNet-50-XGB": 4.2}
@@ -29,17 +30,18 @@ def jobs(study: Study) -> dict[str, Job]:
 
 def milliseconds(models: dict[str, Path]) -> dict[str, Draws]:
     """A median for each round. The models take turns, so that a busy spell hits all alike."""
-    detectors = {name: Detector(path) for name, path in models.items()}
+    # OpenVINO would run the networks in bfloat16 where it can, but never those with trees.
+    runtimes = [open_runtime(ModelFile(path).onnx_path, "onnxruntime") for path in models.values()]
 
-    def median(detector: Detector) -> float:
-        face, times = scene(0, size=detector.card.crop.size), []
+    def median(runtime: Runtime) -> float:
+        face, times = scene(0, size=runtime.input_shapes[0][1]), []
         for _ in range(_FACES):
             start = time.perf_counter()
-            detector.score_crop(face)
+            runtime(face)
             times.append(1000 * (time.perf_counter() - start))
         return float(np.median(times))
 
-    rounds = np.array([list(map(median, detectors.values())) for _ in range(_ROUNDS)])
+    rounds = np.array([list(map(median, runtimes)) for _ in range(_ROUNDS)])
     return dict(zip(models, rounds.T[..., None], strict=True))
 
 
@@ -52,9 +54,8 @@ def figure10(study: Study) -> Report:
         for name, t in times.items()
     ]
     title = "TFID paper, Figure 10: time for one face"
-    caption = (
-        f"The network alone, as a scan runs it, on {describe_cpu()}. Data: {study.imbalanced}."
-    )
+    method = f"The network alone, in ONNX Runtime and float32, on {describe_cpu()}."
+    caption = f"{method} Data: {study.imbalanced}."
     header = ("Model", "Median, ms", f"Range of {_ROUNDS} rounds", "Paper, ms")
     yield Table(title, header, rows, [caption])
 

@@ -49,8 +49,7 @@ def train(
     from facesleuth.train import starting_from, train_on
 
     recipe_named(recipe)  # a slip of the keys should not wait for TensorFlow
-    if batch_size != 1:
-        use_onednn()
+    use_onednn()
     settings = {
         "epochs": epochs,
         "batch_size": batch_size,

@@ -62,6 +62,16 @@ def test_equal_models_are_seldom_told_apart():
     assert findings.count(Finding.UNDECIDED) >= 38
 
 
+def test_nor_are_they_where_only_their_seeds_differ():
+    noise = np.random.default_rng(0).normal(size=(400, 2, 2, 1)) * np.ones(10)
+    findings = [beats("", a, {"b": b}).finding for a, b in noise]
+    assert findings.count(Finding.UNDECIDED) >= 370
+
+
+def test_average_precision_of_a_blind_model_is_the_share_of_fakes():
+    assert Outcome(LABELS, np.zeros((1, 1000))).average_precision(99) == pytest.approx(0.01)
+
+
 def test_names_stay_text_in_latex_and_markdown():
     table = Table("T", ["a_b"], [[r"5% & \x | ±"]], [])
     assert r"5\% \& \textbackslash{}x | $\pm$ \\" in table.latex()

@@ -3,10 +3,12 @@
 import csv
 import inspect
 import pkgutil
+import shutil
 from dataclasses import replace
 
 import numpy as np
 import pytest
+from PIL import Image
 from sklearn.metrics import accuracy_score, roc_auc_score
 
 from common.errors import InputError
@@ -16,7 +18,7 @@ from experiments.choice import choose
 from experiments.hsc import ablations, generators, search
 from experiments.photos import Photos
 from experiments.plan import distinct
-from experiments.sample import write_sample
+from experiments.sample import generated, write_sample
 from experiments.study import Job, Study
 from experiments.tfid import figure8, folds, ratios
 from facesleuth.recipes import recipe_named
@@ -27,16 +29,22 @@ ONLY_PLOTS |= {"figure7-tfid", "figure8-tfid"}
 
 
 class TinyStudy(Study):
+    """VGG16 alone learns at another rate, so that its row can be told from the others."""
+
     def locate(self, job, seed):
         trees = job.recipe.imbalance is Imbalance.XGBOOST
         tiny = replace(RECIPE, epochs=1, imbalance=Imbalance.XGBOOST if trees else Imbalance.NONE)
+        tiny = replace(tiny, learning_rate=1e-6) if job.recipe.name == "vgg16" else tiny
         return super().locate(replace(job, recipe=tiny), seed)
 
 
 @pytest.fixture(scope="module")
 def study(tmp_path_factory):
     runs = tmp_path_factory.mktemp("runs")
-    other = write_sample(runs / "other", 6) / "fake"
+    other = runs / "other"
+    other.mkdir()
+    for seed in range(500, 506):
+        Image.fromarray(generated(seed)).resize((512, 512)).save(other / f"{seed}.png")
     return TinyStudy(*choose(None, None, None, None, [other], runs), Profile.CPU, runs)
 
 
@@ -61,6 +69,7 @@ def test_tables_come_from_the_runs_predictions(study, tmp_path):
     areas = [roc_auc_score(*study.run(job).predictions()) for job in folds.jobs(study)["VGG16"]]
     rows = read(tmp_path / "sample/table4-tfid.csv")
     assert rows[2]["AUC"].startswith(f"{np.mean(areas):.2f} ±")
+    assert rows[2]["AUC"] != rows[0]["AUC"]
     assert rows[3]["AUC"] == "0.83 ± 0.04"
     run = study.run(study.job("xception-hsc", study.generated.whole))
     labels, scores = run.predictions()
@@ -70,16 +79,47 @@ def test_tables_come_from_the_runs_predictions(study, tmp_path):
     assert row["Paper"] == "99.10%"
 
 
-def test_another_generator_is_saved_as_the_real_photos_were(study, tmp_path):
-    from PIL import Image
-
-    for path in (study.runs / "other/fake").iterdir():
-        Image.open(path).resize((512, 512)).save(tmp_path / f"{path.stem}.png")
-    reals = [sample for sample in study.generated.faces if not sample.record.label]
-    alike = generators.saved_like(reals, Photos(tmp_path), study.runs).faces
-    real, fake = Image.open(reals[0].record.path), Image.open(alike[0].record.path)
-    assert len(alike) == 6
+def test_another_generator_is_saved_as_the_real_photos_were(study):
+    fakes, _ = generators.unseen_fakes(study, study.generators[0])
+    real, fake = (Image.open(s.record.path) for s in (study.generated.faces[0], fakes[0]))
+    assert len(fakes) == 6
     assert (fake.size, fake.quantization, fake.layer) == (real.size, real.quantization, real.layer)
+
+
+def test_fakes_that_trained_are_no_other_generator(study):
+    fakes, _ = generators.unseen_fakes(study, Photos(study.generated.folder / "fake"))
+    assert len(fakes) == sum(sample.record.label for sample in study.generated.whole.splits.test)
+
+
+def test_generators_of_one_name_keep_a_column_each(study, tmp_path):
+    twins = [Photos(shutil.copytree(study.runs / "other", tmp_path / n / "fake")) for n in "ab"]
+    assert len(generators.tests(replace(study, generators=twins))[0]) == 2 * 4
+
+
+def test_classes_in_different_formats_are_saved_alike(tmp_path):
+    for path in (write_sample(tmp_path / "set", 12) / "fake").iterdir():
+        Image.open(path).resize((400, 400)).save(path, quality=60)
+    assert "apart by size" in str(Photos(tmp_path / "set"))
+    photos = Photos(tmp_path / "set", scratch=tmp_path / "copies")
+    saved = [Image.open(sample.record.path) for sample in photos.faces]
+    assert len(saved) == 24
+    assert len({(image.size, str(image.quantization)) for image in saved}) == 1
+    assert "saved again" in str(photos)
+
+
+def test_a_test_split_of_one_class_is_refused_before_training(fresh, tmp_path):
+    for folder in ("train/real", "train/fake", "test/real"):
+        fresh(folder, 3)
+    with pytest.raises(InputError, match=r"test split of .* no usable fake"):
+        _ = Photos(tmp_path).whole.splits
+
+
+def test_trees_go_on_the_plain_runs_own_network(study):
+    jobs = [study.job(name, study.generated.whole) for name in ("tfid", "tfid-xgb")]
+    plain, boosted = map(study.run, jobs)
+    assert jobs[1].without_trees == jobs[0]
+    assert boosted.history() == plain.history()  # down to the seconds that each epoch took
+    assert not np.allclose(boosted.predictions()[1], plain.predictions()[1])
 
 
 def test_a_dcgan_goes_on_from_its_state(study, tmp_path):

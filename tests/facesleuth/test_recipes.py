@@ -16,7 +16,7 @@ ONE_OF_EACH = {recipe.builder: recipe for recipe in all_recipes(Profile.CPU).val
 
 @pytest.mark.parametrize("recipe", ONE_OF_EACH.values(), ids=ONE_OF_EACH)
 def test_a_model_saves_as_stock_float32_keras_and_ends_in_p_fake(recipe, tmp_path):
-    pretrained = "baselines" in recipe.builder or recipe.name == "compact"
+    pretrained = recipe.builder.startswith("tfid.baselines") or recipe.name == "compact"
     offline = recipe.with_arguments(weights=None) if pretrained else recipe
     offline.build().save(tmp_path / "model.keras")
     model = keras.saving.load_model(tmp_path / "model.keras", safe_mode=True)
