@@ -84,7 +84,7 @@ class Study:
             return run
         if job.start:
             self.run(job.start, seed)
-        plain = job.without_trees and self.run(job.without_trees, seed)
+        plain = self.run(job.without_trees, seed) if job.without_trees else None
         splits, photos = job.part.splits, job.part.photos
         cut_crops([*splits.train, *splits.val, *splits.test], recipe.crop)
 

@@ -65,7 +65,7 @@ def dcgan_faces(study: Study) -> Faces:
 def widened(face: Pixels, crop: Crop) -> Pixels:
     """A bare face at another crop, whose margin repeats the edge as it does past a photo's."""
     border = round(len(face) * crop.margin)
-    padded = cv2.copyMakeBorder(face, *[border] * 4, cv2.BORDER_REPLICATE)
+    padded = cv2.copyMakeBorder(face, border, border, border, border, cv2.BORDER_REPLICATE)
     return np.asarray(cv2.resize(padded, (crop.size,) * 2, interpolation=cv2.INTER_CUBIC))
 
 

@@ -34,7 +34,7 @@ def milliseconds(models: dict[str, Path]) -> dict[str, Draws]:
     runtimes = [open_runtime(ModelFile(path).onnx_path, "onnxruntime") for path in models.values()]
 
     def median(runtime: Runtime) -> float:
-        face, times = scene(0, size=runtime.input_shapes[0][1]), []
+        face, times = scene(0, size=runtime.input_shapes[0][1] or 0), []
         for _ in range(_FACES):
             start = time.perf_counter()
             runtime(face)
