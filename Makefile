@@ -16,12 +16,15 @@ REPRODUCE = $(BIN)/python -m experiments.reproduce $(call option,data,$(DATA)) \
 	$(if $(filter-out 0,$(DRY_RUN)),--dry-run)
 
 .DEFAULT_GOAL := help
-.PHONY: help install table4 data reproduce overfit figure8 detector scorecard test lint bench
+.PHONY: help install demo table4 data reproduce overfit figure8 detector scorecard test lint bench
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z0-9%-]+:.*## / {printf "make %-9s %s\n", $$1, $$2}' Makefile
 
 install: $(READY) ## Install facesleuth into .venv; the other targets do this themselves
+
+demo: $(READY) ## Scan a small sample with the bundled detector, and write its report
+	@$(BIN)/python -m experiments.demo
 
 table4: $(READY) ## Table 4 of both papers [DATA= | GENERATED= TAMPERED=] [PROFILE=paper|cpu]
 	@$(REPRODUCE) table4
@@ -45,12 +48,12 @@ figure8: $(READY) ## The TFID paper's Figure 8 for your own model: MODEL= [DATA=
 	@$(BIN)/python -m experiments.tfid.figure8 $(call option,model,$(MODEL)) \
 		$(call option,data,$(DATA))
 
-detector: $(READY) ## Train the compact detector: DATA= [LEAVE_OUT=] [PROFILE=] [EPOCHS=]
+detector: $(READY) ## Train the bundled detector again: DATA= [LEAVE_OUT=] [EPOCHS=] [INIT=]
 	@$(BIN)/python -m experiments.detector.train $(call option,data,$(DATA)) \
 		$(call option,leave-out,$(LEAVE_OUT)) $(call option,profile,$(PROFILE)) \
-		$(call option,epochs,$(EPOCHS))
+		$(call option,epochs,$(EPOCHS)) $(call option,init,$(INIT))
 
-scorecard: $(READY) ## Measure a model on the test splits of all sets: DATA= MODEL=
+scorecard: $(READY) ## Measure a model on the test splits of all sets: DATA= [MODEL=]
 	@$(BIN)/python -m experiments.detector.scorecard $(call option,data,$(DATA)) \
 		$(call option,model,$(MODEL))
 

@@ -9,6 +9,8 @@ from numpy.typing import NDArray
 
 from common.calibration import Calibration, false_alarm_threshold
 from common.card import Card, read_from_zip
+from common.duplicates import FINGERPRINT_BYTES
+from common.face_cache import Sample
 from common.recipe import Recipe
 from common.splits import Splits
 
@@ -39,9 +41,16 @@ def first_card(
         calibrated_on=f"{len(reals):,} real validation photos of the training data",
         training=about,
         terms=earlier.terms if terms in earlier.terms else f"{earlier.terms} {terms}".strip(),
-        trained_on=earlier.trained_on + b"".join(sample.fingerprint for sample in splits.train),
-        tuned_on=earlier.tuned_on + b"".join(sample.fingerprint for sample in splits.val),
+        trained_on=_with(earlier.trained_on, splits.train),
+        tuned_on=_with(earlier.tuned_on, splits.val),
     )
+
+
+def _with(earlier: bytes, samples: Sequence[Sample]) -> bytes:
+    """Each fingerprint once, so that a card does not grow when training goes on."""
+    size = FINGERPRINT_BYTES
+    known = [earlier[start : start + size] for start in range(0, len(earlier), size)]
+    return b"".join(dict.fromkeys([*known, *(sample.fingerprint for sample in samples)]))
 
 
 def _strictest(reals: NDArray[Any], sources: Sequence[str], rate: float, floor: float) -> float:

@@ -4,7 +4,6 @@ import math
 import os
 from collections.abc import Iterable, Iterator
 from functools import partial
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import cv2
@@ -21,6 +20,7 @@ from common.faces import REASONS, Crop, Face, Status, assess
 from common.files import StrPath
 from common.images import Pixels, Source
 from common.parallel import map_threads
+from facesleuth.compact import BUNDLED
 from facesleuth.degrade import Alteration
 from facesleuth.evidence import eye_position, generator_tags
 from facesleuth.model_file import ModelFile
@@ -50,7 +50,7 @@ class Detector:
     """Scores every face in a photo. One detector may be shared by many threads.
 
     Args:
-        model: A ``.keras`` or ``.onnx`` file.
+        model: A ``.keras`` or ``.onnx`` file. By default, the bundled detector.
         crop: For a model without a card, the crop that it was trained on: a ``Crop``, a
             recipe's name, or ``"SIZE+MARGIN"``. Its scores are marked uncalibrated.
 
@@ -59,8 +59,8 @@ class Detector:
             whose status is ``error``.
     """
 
-    def __init__(self, model: StrPath, *, crop: Crop | str | int | None = None) -> None:
-        self.file = ModelFile(Path(model))
+    def __init__(self, model: StrPath = BUNDLED, *, crop: Crop | str | int | None = None) -> None:
+        self.file = ModelFile.named(model)
         self.card = card_of(self.file, crop)
         self._runtime = self.file.runtime
         size = self.card.crop.size

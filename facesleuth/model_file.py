@@ -8,13 +8,14 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Self
 
 from common.card import KEY, Card, add_to_zip, read_from_zip
 from common.errors import InputError
-from common.files import cache_folder, replacing, sha256_of
+from common.files import StrPath, cache_folder, replacing, sha256_of
 from common.heatmaps import Grid
 from common.progress import say
+from facesleuth.compact import BUNDLED, BUNDLED_KERAS, BUNDLED_ONNX
 from facesleuth.runtime import Runtime, open_runtime
 
 if TYPE_CHECKING:
@@ -28,6 +29,13 @@ _GRAPH_VERSION = 1  # raise it when conversion gives another graph
 @dataclass(frozen=True)
 class ModelFile:
     path: Path
+
+    @classmethod
+    def named(cls, name: StrPath, *, keras: bool = False) -> Self:
+        """A file, or the bundled detector in the form that is needed."""
+        if str(name) != BUNDLED:
+            return cls(Path(name))
+        return cls(BUNDLED_KERAS if keras else BUNDLED_ONNX)
 
     def __post_init__(self) -> None:
         if not self.path.is_file():
@@ -87,6 +95,8 @@ class ModelFile:
 
     @cached_property
     def keras_model(self) -> "keras.Model":
+        if self.path == BUNDLED_ONNX:
+            return ModelFile(BUNDLED_KERAS).keras_model
         if not self.is_keras:
             raise InputError(f"This needs the .keras model, and {self.path} is not one.")
         from common.nn.loading import load_model

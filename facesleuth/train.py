@@ -34,12 +34,12 @@ def audited_faces(data: StrPath, crops: Sequence[Crop]) -> list[Sample]:
 
 
 def starting_from(recipe: Recipe, model: StrPath) -> Recipe:
-    """The recipe that adapts a trained compact model."""
-    file = ModelFile(Path(model))
+    """The recipe that adapts a trained compact model, such as "bundled"."""
+    file = ModelFile.named(model, keras=True)
     made_by = file.is_keras and file.card and file.card.training.get("recipe", {}).get("name")
     if not recipe.name == made_by == "compact":
         raise InputError(
-            "--init takes the recipe compact, and a .keras model of that recipe; "
+            "--init takes the recipe compact, and 'bundled' or a .keras model of that recipe; "
             f"got {recipe.name} and {model}."
         )
     return adapting(recipe, str(file.path.resolve()))

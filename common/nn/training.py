@@ -95,7 +95,8 @@ def train(
         for sample, score in zip(part, scores.tolist(), strict=True)
     )
     about = {
-        "recipe": recipe.as_json(),
+        # A model gets passed on, and should not name its maker's folders.
+        "recipe": recipe.as_json() | {"init": recipe.init and Path(recipe.init).name},
         "seed": seed,
         "data": data,
         "faces": {side: len(getattr(splits, side)) for side in Split},

@@ -112,6 +112,9 @@ def scan(bench: Bench) -> Rows:
             if count == 1000:
                 ours = command("scan", photos, "--model", bench.onnx(name, quantised=True))
                 yield _times(f"{work}, quantised", ours.seconds, plain)
+            if name == "tfid":
+                ours = command("scan", photos)
+                yield _times(f"scan {title}, bundled, against tfid", ours.seconds, plain)
 
 
 def others(bench: Bench) -> Rows:

@@ -1,4 +1,4 @@
-"""A trained compact model -> a small ``.keras`` file and a small ``.onnx`` file."""
+"""A trained compact model -> the two small files that the package ships."""
 
 import tempfile
 import zipfile
@@ -14,14 +14,14 @@ from common.nn.layers import SCORE, score_model
 from facesleuth.export.check import check_against
 from facesleuth.export.to_onnx import write_onnx
 from facesleuth.model_file import add_to_onnx
-from facesleuth.runtime import open_runtime
+from facesleuth.runtime import FLOAT32, open_runtime
 
 _LARGE = 1_000  # weights in a kernel that is worth storing in 16 bits
 
 
 def write_bundle(model: keras.Model, card: Card, keras_path: Path) -> None:
     """Write the ``.keras`` file, and the ``.onnx`` file beside it."""
-    for weight in model.weights:  # as training in bfloat16 used them; the zeros compress
+    for weight in model.weights:  # the zeros that this leaves compress
         if np.prod(weight.shape) > _LARGE:
             weight.assign(weight.numpy().astype("bfloat16").astype("float32"))
     keras_path.parent.mkdir(parents=True, exist_ok=True)
@@ -51,4 +51,8 @@ def _halve(path: Path) -> None:
             casts.append(helper.make_node("Cast", [tensor.name], [name], to=onnx.TensorProto.FLOAT))
     for cast in casts:
         whole.graph.node.insert(0, cast)
+    # So that the threshold means the same on a CPU with bfloat16.
+    helper.set_model_props(
+        whole, {p.key: p.value for p in whole.metadata_props} | {FLOAT32: "true"}
+    )
     onnx.save(whole, path)

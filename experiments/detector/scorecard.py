@@ -22,6 +22,7 @@ from experiments.detector.sets import (
 )
 from experiments.tables import Table
 from facesleuth.cli.shell import run
+from facesleuth.compact import BUNDLED
 from facesleuth.compact.parts import filled, outline
 from facesleuth.degrade import Alteration, degradations, downscale, jpeg
 from facesleuth.detector import Detector
@@ -138,10 +139,10 @@ def _masks(detector: Detector, records: Sequence[Record]) -> Iterator[Row]:
         yield f"flagged photoshop fakes ({len(hits)})", "mask's peak in a replaced part", share
 
 
-def main(data: Path | None = None, model: Path | None = None, out: Path = Path("results")) -> None:
+def main(data: Path | None = None, model: str = BUNDLED, out: Path = Path("results")) -> None:
     """Measure a model on the test splits of the sets in DATA."""
-    if data is None or model is None:
-        raise InputError("Give the data sets and a model: make scorecard DATA=folder MODEL=file")
+    if data is None:
+        raise InputError("Give the folder of data sets: make scorecard DATA=folder")
     scorecard(Detector(model), read_sets(data)).publish(out / "scorecard")
 
 

@@ -24,6 +24,8 @@ _KINDS = {
     **dict.fromkeys(GENERATORS, Kind.GENERATED),
     **dict.fromkeys(("photoshop", "face-swap"), Kind.TAMPERED),
 }
+# Training time goes to the sets that are slowest to learn.
+_EMPHASIS = {"stylegan": 2.5, "photoshop": 1.5, "lfw": 0.8, "studio-gan": 0.3}
 TERMS = (
     "Non-commercial use only. Trained on FFHQ, StyleGAN and StyleGAN2 (NVIDIA), Real and Fake "
     "Face Detection (CIPLAB, Yonsei University), OpenForensics, SDFD, Labeled Faces in the Wild "
@@ -74,8 +76,10 @@ def scored_as_labelled(detector: Detector, records: Sequence[Record]) -> Scored:
 def write_manifest(records: list[Record], path: Path) -> None:
     with replacing(path) as scratch, scratch.open("w", encoding="utf-8", newline="") as file:
         writer = csv.writer(file)
-        writer.writerow(("path", "label", "split", "source", "kind", "parts"))
+        writer.writerow(("path", "label", "split", "source", "kind", "parts", "emphasis"))
         for r in records:
             kind = _KINDS.get(r.source, r.kind) if r.label else None
             cells = (str(r.label), r.split, r.source, kind, " ".join(parts_of(r)))
-            writer.writerow((path_cell(os.path.abspath(r.path)), *cells))
+            writer.writerow(
+                (path_cell(os.path.abspath(r.path)), *cells, _EMPHASIS.get(r.source, 1))
+            )

@@ -18,16 +18,21 @@ from experiments.detector.sets import (
     write_manifest,
 )
 from facesleuth.cli.shell import run
+from facesleuth.compact import BUNDLED_KERAS
 from facesleuth.detector import Detector
 from facesleuth.recipes import default_profile, recipe_named
-from facesleuth.train import audited_faces
+from facesleuth.train import audited_faces, starting_from
+
+_GOING_ON = 0.7  # of the learning rate from ImageNet weights
 
 
 def pack(detector: Detector, recipe: Recipe, splits: Splits, out: Path) -> None:
-    """Calibrate again through a scan, where a photo takes its highest face, and write a bundle."""
+    """Write a bundle, and calibrate its rounded weights through a scan."""
     from experiments.detector.bundle import write_bundle
 
-    val = scored_as_labelled(detector, [sample.record for sample in splits.val])
+    write_bundle(detector.file.keras_model, detector.card, out)
+    rounded = Detector(out.with_suffix(".onnx"))
+    val = scored_as_labelled(rounded, [sample.record for sample in splits.val])
     card = first_card(
         recipe, replace(splits, val=val.samples), val.scores, 0.5, detector.card.training, TERMS
     )
@@ -39,9 +44,10 @@ def main(
     leave_out: str = "",
     profile: Profile | None = None,
     epochs: int | None = None,
+    init: Path | None = None,
     runs: Path = Path("runs"),
 ) -> None:
-    """Train on every set in DATA, or on all but LEAVE_OUT. A killed run resumes."""
+    """Train on every set in DATA, or on all but LEAVE_OUT, going on from INIT if given."""
     if data is None:
         raise InputError("Give the folder of data sets: make detector DATA=folder")
     records = read_sets(data)
@@ -52,15 +58,23 @@ def main(
     write_manifest(kept, folder / "sets.csv")
     recipe = recipe_named("compact", profile or default_profile())
     recipe = replace(recipe, epochs=epochs or recipe.epochs)
+    if init and leave_out:
+        raise InputError("INIT may have seen the set that LEAVE_OUT names. Give only one of them.")
+    seed = 0
+    if init:
+        seed = Detector(init).card.training.get("seed", 0) + 1  # or it would see its examples again
+        start = starting_from(recipe, init).init
+        recipe = replace(recipe, init=start, learning_rate=_GOING_ON * recipe.learning_rate)
     faces = audited_faces(folder / "sets.csv", [recipe.crop])
     splits = split([sample for sample in faces if main_face_is_labelled(sample)])
 
     from common.nn.training import train
 
-    trained = train(recipe, splits, 0, folder, data=data.resolve().name, terms=TERMS)
-    bundle = folder / "weights" / "detector.keras"
+    trained = train(recipe, splits, seed, folder, data=data.resolve().name, terms=TERMS)
+    bundle = folder / "weights" / BUNDLED_KERAS.name
     pack(Detector(trained.model_path), recipe, splits, bundle)
     say(f"Measure it with 'make scorecard DATA={data} MODEL={bundle.with_suffix('.onnx')}'.")
+    say(f"To ship it, copy {bundle.parent} over facesleuth/compact/weights.")
 
 
 if __name__ == "__main__":

@@ -11,6 +11,7 @@ from common.progress import say
 from common.text import printable
 from facesleuth.cli.options import CropName, Model, Photos
 from facesleuth.cli.shell import print_table
+from facesleuth.compact import BUNDLED
 from facesleuth.explain import Method
 
 if TYPE_CHECKING:
@@ -21,7 +22,7 @@ _SHOWN = 20
 
 def scan(
     paths: Photos,
-    model: Model,
+    model: Model = BUNDLED,
     out: Annotated[
         Path | None, Option(help="A .jsonl or .csv file. A scan resumes from it.")
     ] = None,
@@ -60,7 +61,7 @@ def scan(
 def cam(
     paths: Photos,
     out: Annotated[Path, Option(help="The folder for the pictures.")],
-    model: Model,
+    model: Model = BUNDLED,
     method: Annotated[
         Method | None, Option(help="By default the mask of a tampered face, or else exact.")
     ] = None,

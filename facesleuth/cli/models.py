@@ -13,6 +13,7 @@ from common.recipe import Profile
 from common.records import Split, label_named
 from facesleuth.cli import printing
 from facesleuth.cli.options import AsJson, CropName, Data, Force, Model
+from facesleuth.compact import BUNDLED
 from facesleuth.export import Format
 
 
@@ -40,7 +41,7 @@ def train(
     ] = None,
     weights: Annotated[str | None, Option(help="A backbone's .safetensors file, or none.")] = None,
     init: Annotated[
-        Path | None, Option(help="A .keras model of the recipe compact, to adapt.")
+        Path | None, Option(help="Adapt a compact model: 'bundled', or a .keras file.")
     ] = None,
     terms: Annotated[str, Option(help="The data's terms of use, for the model's card.")] = "",
 ) -> None:
@@ -70,7 +71,7 @@ def train(
 
 def evaluate(
     data: Data,
-    model: Model,
+    model: Model = BUNDLED,
     as_json: AsJson = False,
     plots: Annotated[Path | None, Option(help="A folder for ROC and other plots.")] = None,
     by: Annotated[
@@ -116,7 +117,7 @@ def evaluate(
 
 
 def calibrate(
-    model: Annotated[Path, Argument(help="A .keras or .onnx model.")],
+    model: Annotated[Path, Argument(help="A .keras or .onnx model, or 'bundled'.")],
     real_photos: Annotated[Path, Argument(help="A folder of real photos, or DATA with fakes too.")],
     out: Annotated[Path, Option(help="The calibrated model.")],
     false_alarms: Annotated[float, Option(help="The share of real photos to flag.")] = 0.01,
@@ -138,7 +139,7 @@ def calibrate(
 
 
 def export(
-    model: Annotated[Path, Argument(help="A .keras model.")],
+    model: Annotated[Path, Argument(help="A .keras model, or 'bundled'.")],
     kind: Annotated[Format, Option("--format")],
     out: Annotated[Path, Option(help="The file or, for a SavedModel, the folder.")],
     quantize: Annotated[
@@ -154,7 +155,7 @@ def export(
 
 
 def info(
-    model: Annotated[Path | None, Argument(help="A .keras or .onnx model.")] = None,
+    model: Annotated[Path | None, Argument(help="A .keras or .onnx model, or 'bundled'.")] = None,
 ) -> None:
     """Show a model's card or, with no model, the versions, the device and the recipes."""
     if model is None:
@@ -162,6 +163,6 @@ def info(
     else:
         from facesleuth.model_file import ModelFile
 
-        file = ModelFile(model)
+        file = ModelFile.named(model)
         printing.print_card(model, file.card)
         print(f"digest: {file.digest}")

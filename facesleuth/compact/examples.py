@@ -31,6 +31,7 @@ class Subject:
     Attributes:
         face: Its place in the pixels.
         load: Gives the pixels and, if it is known, the mask of what was replaced.
+        emphasis: Its source's mean of this multiplies how often that source is drawn.
     """
 
     label: Label
@@ -38,6 +39,7 @@ class Subject:
     source: str
     face: Face
     load: Callable[[], tuple[Pixels, Pixels | None]]
+    emphasis: float = 1.0
 
 
 class _Pool:
@@ -48,6 +50,7 @@ class _Pool:
         for subject in subjects:
             self.sources[subject.source].append(subject)
         weights = np.array([len(members) for members in self.sources.values()]) ** _EVENNESS
+        weights *= [np.mean([s.emphasis for s in members]) for members in self.sources.values()]
         self._shares = weights / weights.sum()
 
     def source(self, random: Generator) -> list[Subject]:

@@ -1,10 +1,13 @@
 """The compact detector's examples and objective, in the form that ``train`` takes."""
 
+import math
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import asdict
 from functools import partial
 from typing import Any
 
+import keras
 import numpy as np
 import tensorflow as tf
 from numpy.typing import NDArray
@@ -57,6 +60,17 @@ class Lesson:
         return tf.data.Dataset.from_tensor_slices(seeds).map(draw, cores()).prefetch(2)
 
 
+class Adaptation(Lesson):
+    """Batch norms stay as they are. One user's photos would shift every other photo's score."""
+
+    @staticmethod
+    def network(model: keras.Model) -> keras.Model:
+        for layer in model.layers:
+            if isinstance(layer, keras.layers.BatchNormalization):
+                layer.trainable = False
+        return objective.all_logits(model)
+
+
 def _subject(sample: Sample, crop: Crop) -> Subject:
     record, face = sample.record, read_face(sample)
     path = cache_path(f"portraits-{crop}", sample.sha256, ".npz")
@@ -78,7 +92,7 @@ def _subject(sample: Sample, crop: Crop) -> Subject:
     if mask_path:
         _check_mask(mask_path, record)
     kind = Kind.TAMPERED if parts or mask_path else record.kind
-    return Subject(record.label, kind, record.source, own, load)
+    return Subject(record.label, kind, record.source, own, load, _emphasis(record))
 
 
 def _parts(record: Record) -> list[Part]:
@@ -89,6 +103,14 @@ def _parts(record: Record) -> list[Part]:
         raise InputError(
             f"The parts of {record.path}: {error}. Choose from: {', '.join(Part)}."
         ) from None
+
+
+def _emphasis(record: Record) -> float:
+    cell = (record.columns or {}).get("emphasis") or "1"
+    with suppress(ValueError):
+        if 0 < (emphasis := float(cell.replace(",", "."))) < math.inf:
+            return emphasis
+    raise InputError(f"Expected the emphasis of {record.path} to be above zero; got '{cell}'.")
 
 
 def _check_mask(path: str, record: Record) -> None:

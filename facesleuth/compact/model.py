@@ -26,7 +26,7 @@ def Compact(
     Args:
         weights: "imagenet", a ``.safetensors`` file of timm's EfficientNet-B0, or None for random.
         grain: False leaves out the stream that reads each pixel's difference from its neighbours.
-        train_early: False fixes the first three stages, which take half of a CPU's training time.
+        train_early: False fixes the first three stages, which makes a CPU 1.7 times as fast.
     """
     photo = photo_input(SIZE)
     x = _swish(conv_norm(standardise(photo), "conv_stem", "bn1", 32, kernel=3, strides=2))

@@ -1,4 +1,4 @@
-"""The recipe of the compact detector, and how it changes to go on from a trained one."""
+"""The recipe of the bundled detector, and how it changes to go on from a trained one."""
 
 from dataclasses import replace
 
@@ -27,4 +27,5 @@ def recipes(profile: Profile) -> list[Recipe]:
 
 def adapting(recipe: Recipe, model: str) -> Recipe:
     """Short and gentle, so that the model keeps what it knows."""
-    return replace(recipe, epochs=3, batch_size=32, learning_rate=1e-4, init=model)
+    lesson = "facesleuth.compact.lesson:Adaptation"
+    return replace(recipe, epochs=3, batch_size=32, learning_rate=1e-4, init=model, lesson=lesson)

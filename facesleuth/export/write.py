@@ -34,7 +34,7 @@ def export(
         quantize_on: DATA on which to calibrate and check an 8-bit ONNX model.
         force: Replace what is at ``out``.
     """
-    file, kind, out = ModelFile(Path(model)), Format(kind), Path(out)
+    file, kind, out = ModelFile.named(model, keras=True), Format(kind), Path(out)
     if quantize_on and kind is not Format.ONNX:
         raise InputError(f"Only ONNX exports can be quantised; got {kind}.")
     if not file.is_keras:

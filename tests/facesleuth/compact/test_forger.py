@@ -64,6 +64,16 @@ def test_an_examples_mask_lies_on_what_was_replaced(seed):
         assert (target[1], target[2:].max()) == (UNKNOWN, 0)
 
 
+def test_emphasis_multiplies_how_often_a_source_is_drawn():
+    def subject(label, kind, emphasis):
+        return Subject(label, kind, str(kind), TARGET.face, lambda: (TARGET.pixels, None), emphasis)
+
+    fakes = [subject(Label.FAKE, Kind.TAMPERED, 3), subject(Label.FAKE, Kind.GENERATED, 1)]
+    examples = Examples([subject(Label.REAL, None, 1), *fakes], Crop(32), forged=0)
+    _, targets = examples.batch(range(600))
+    assert targets[targets[:, 0] == 1, 1].mean() == pytest.approx(0.75, abs=0.07)
+
+
 def test_forge_writes_pairs_whose_donors_stay_in_their_split(fresh, tmp_path):
     photos = fresh("mine", 12)
     assert forge(photos, tmp_path / "a", copies=2) == 24
