@@ -53,11 +53,17 @@ def near_pairs(fingerprints: Sequence[bytes]) -> set[tuple[int, int]]:
 
 def among(known: bytes, fingerprints: Sequence[bytes]) -> list[bool]:
     """For each photo, whether it or a near copy is among some joined fingerprints."""
-    starts = range(0, len(known), FINGERPRINT_BYTES)
-    every = [*(known[start : start + FINGERPRINT_BYTES] for start in starts), *fingerprints]
+    earlier = separated(known)
+    every = [*earlier, *fingerprints]
     groups = components(len(every), near_pairs(every)).tolist()
-    theirs = set(groups[: len(starts)])
-    return [number in theirs for number in groups[len(starts) :]]
+    theirs = set(groups[: len(earlier)])
+    return [number in theirs for number in groups[len(earlier) :]]
+
+
+def separated(joined: bytes) -> list[bytes]:
+    """The fingerprints that a card stores end to end."""
+    starts = range(0, len(joined), FINGERPRINT_BYTES)
+    return [joined[start : start + FINGERPRINT_BYTES] for start in starts]
 
 
 def components(count: int, pairs: set[tuple[int, int]]) -> NDArray[np.int32]:

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from common.calibration import Calibration, false_alarm_threshold
 from common.card import Card, read_from_zip
-from common.duplicates import FINGERPRINT_BYTES
+from common.duplicates import separated
 from common.face_cache import Sample
 from common.recipe import Recipe
 from common.splits import Splits
@@ -48,9 +48,8 @@ def first_card(
 
 def _with(earlier: bytes, samples: Sequence[Sample]) -> bytes:
     """Each fingerprint once, so that a card does not grow when training goes on."""
-    size = FINGERPRINT_BYTES
-    known = [earlier[start : start + size] for start in range(0, len(earlier), size)]
-    return b"".join(dict.fromkeys([*known, *(sample.fingerprint for sample in samples)]))
+    every = [*separated(earlier), *(sample.fingerprint for sample in samples)]
+    return b"".join(dict.fromkeys(every))
 
 
 def _strictest(reals: NDArray[Any], sources: Sequence[str], rate: float, floor: float) -> float:

@@ -19,7 +19,8 @@ from experiments.detector.sets import (
 )
 from facesleuth.cli.shell import run
 from facesleuth.compact import BUNDLED_KERAS
-from facesleuth.detector import Detector
+from facesleuth.detector import Detector, card_of
+from facesleuth.model_file import ModelFile
 from facesleuth.recipes import default_profile, recipe_named
 from facesleuth.train import audited_faces, starting_from
 
@@ -62,8 +63,9 @@ def main(
         raise InputError("INIT may have seen the set that LEAVE_OUT names. Give only one of them.")
     seed = 0
     if init:
-        seed = Detector(init).card.training.get("seed", 0) + 1  # or it would see its examples again
         start = starting_from(recipe, init).init
+        earlier = card_of(ModelFile.named(init, keras=True), None)
+        seed = earlier.training.get("seed", 0) + 1  # or it would see its examples again
         recipe = replace(recipe, init=start, learning_rate=_GOING_ON * recipe.learning_rate)
     faces = audited_faces(folder / "sets.csv", [recipe.crop])
     splits = split([sample for sample in faces if main_face_is_labelled(sample)])
