@@ -13,6 +13,7 @@ import cv2
 import dlib
 import numpy as np
 
+from common.cnn_detector import CnnDetector
 from common.faces import MIN_FACE, Face, Points, resize
 from common.files import cache_folder, replacing
 from common.images import Pixels
@@ -152,7 +153,7 @@ def _sideways(photo: Pixels, scales: list[float], needed: float) -> list[_Hit]:
 
 
 def _second_look(photo: Pixels, level: int, turns: tuple[int, ...] = (0, 1, 2, 3)) -> list[_Hit]:
-    """dlib's CNN, which finds turned, shaded and tightly cropped faces at 30 times the cost."""
+    """dlib's CNN, which finds turned, shaded and tightly cropped faces at several times the cost."""
     if min(photo.shape[:2]) < max(_side(photo) / 3, MIN_FACE / 2):
         return []  # a strip or an icon, too thin to hold a face at this level
     scale = level / (1 + 2 * _PADDING) / _side(photo)
@@ -183,7 +184,7 @@ def _confirmed(photo: Pixels, hit: _Hit) -> bool:
         hit.box + hit.width * np.array([-0.2, -_FOREHEAD, 0.2, 0.1])
     ).astype(int)
     part = photo[max(0, top) : bottom, max(0, left) : right]
-    found = _cnn(np.ascontiguousarray(resize(part, 80 / hit.width)))
+    found = _cnn(resize(part, 80 / hit.width))
     return any(face.confidence >= _CERTAIN for face in found)
 
 
@@ -212,10 +213,9 @@ def _hog(small: Pixels, scale: float, floor: float = 0.0) -> list[_Hit]:
 
 
 def _cnn(small: Pixels) -> list[_Hit]:
-    if min(small.shape[:2]) < 40:
-        return []
-    with _cnn_lock:
-        return [_Hit(_corners(found.rect), found.confidence) for found in _cnn_model()(small, 0)]
+    with _cnn_lock:  # so that it is built once
+        detector = _cnn_model()
+    return [_Hit(box, confidence) for box, confidence in detector(small)]
 
 
 @contextmanager
@@ -247,8 +247,8 @@ def _landmark_model() -> dlib.shape_predictor:
 
 
 @cache
-def _cnn_model() -> dlib.cnn_face_detection_model_v1:
-    return dlib.cnn_face_detection_model_v1(_model_file("mmod_human_face_detector.dat"))
+def _cnn_model() -> CnnDetector:
+    return CnnDetector(Path(_model_file("mmod_human_face_detector.dat")))
 
 
 def _model_file(name: str) -> str:

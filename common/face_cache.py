@@ -25,7 +25,7 @@ from common.records import Label, Record
 from common.text import printable
 from common.traits import Traits, traits_of
 
-_VERSION = 1  # raise it when decoding, detection or cropping gives other pixels
+_VERSION = 2  # raise it when decoding, detection or cropping gives other pixels
 
 
 @dataclass(frozen=True, slots=True)

@@ -18,7 +18,6 @@ __all__ = ["FLOAT32", "Runtime", "open_runtime", "score_of"]
 _RUNTIMES = {kind.name: kind for kind in (OpenVino, OnnxRuntime)}
 
 # Photos never leave the machine, and neither does anything else.
-os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 os.environ["OPENVINO_TELEMETRY_OPTOUT"] = "1"
 
 

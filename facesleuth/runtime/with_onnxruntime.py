@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 
 from common.images import Pixels
+from common.onnx_session import open_session
 from facesleuth.runtime.base import Outputs, Runtime
 
 
@@ -12,13 +13,7 @@ class OnnxRuntime(Runtime):
     name = "onnxruntime"
 
     def __init__(self, path: Path) -> None:
-        import onnxruntime
-
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads, options.log_severity_level = 1, 3
-        self._session = onnxruntime.InferenceSession(
-            path.read_bytes(), options, ["CPUExecutionProvider"]
-        )
+        self._session = open_session(path.read_bytes())
         self.metadata = self._session.get_modelmeta().custom_metadata_map
         self.input_shapes = [
             tuple(n if isinstance(n, int) else None for n in each.shape)
