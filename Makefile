@@ -58,7 +58,7 @@ scorecard: $(READY) ## Measure a model on the test splits of all sets: DATA= [MO
 		$(call option,model,$(MODEL))
 
 test: $(READY) ## Run the tests
-	$(BIN)/python -m pytest
+	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
 lint: $(READY) ## Run ruff, mypy and import-linter
 	$(BIN)/ruff check .
