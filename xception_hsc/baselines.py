@@ -5,7 +5,7 @@ in their style and no more. docs/papers.md lists the guesses.
 """
 
 import keras
-from keras import KerasTensor, layers, ops
+from keras import KerasTensor, layers
 
 from common.channels import RGB
 from common.nn.color import to_channels
@@ -63,10 +63,11 @@ def CGFaceStyle() -> keras.Model:
 
 
 def high_pass(x: KerasTensor) -> KerasTensor:
-    """Each value less its 3 x 3 neighbourhood's mean, with a gain that suits a face's grain."""
+    """Each value less its four neighbours' mean, with a gain that suits a face's grain."""
     planes = keras.Input((None, None, 3))
-    rest = (planes - ops.average_pool(planes, 3, strides=1, padding="same")) * 16.0
-    return keras.Model(planes, rest, name="high_pass")(x)
+    rows, columns = planes[:, 1:-1], planes[:, :, 1:-1]
+    around = rows[:, :, :-2] + rows[:, :, 2:] + columns[:, :-2] + columns[:, 2:]
+    return keras.Model(planes, rows[:, :, 1:-1] * 16.0 - around * 4.0, name="high_pass")(x)
 
 
 def _scaled_photo() -> tuple[KerasTensor, KerasTensor]:

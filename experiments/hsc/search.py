@@ -27,11 +27,13 @@ def jobs(study: Study) -> dict[str, Job]:
         channels = triple.replace(" ", "")
         if not _stands_in(study):
             return Row(0, channels).job(study)
+        base = study.recipe("xception", study.generated)
         recipe = replace(
-            study.recipe("xception", study.generated),
+            base,
             name=f"stand-in-{channels.replace(',', '').lower()}",
             builder="experiments.hsc.stand_in:StandIn",
             arguments={"channels": channels},
+            epochs=min(3, base.epochs),
             learning_rate=5e-3,
             warm_start=None,
         )
