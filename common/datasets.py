@@ -30,6 +30,11 @@ def read_data(data: StrPath, *, label: Label | None = None) -> list[Record]:
     return records
 
 
+def read_mostly_real(data: StrPath) -> list[Record]:
+    """As ``read_data``, where photos are real unless a folder's name or a manifest says not."""
+    return read_data(data, label=label_named(Path(data).resolve().name) or Label.REAL)
+
+
 def require_both_classes(records: Iterable[Record], place: object) -> None:
     for label in set(Label) - {record.label for record in records}:
         raise InputError(f"{place} has no usable {label} photos. Both classes are needed.")

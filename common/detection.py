@@ -16,7 +16,7 @@ import numpy as np
 from common.cnn_detector import CnnDetector
 from common.faces import MIN_FACE, Face, Points, resize
 from common.files import cache_folder, replacing
-from common.images import Pixels
+from common.images import PhotoError, Pixels
 
 # A level is the side of a square with the area at which the photo is searched. HOG finds
 # faces from about 65 px, so the first level finds a portrait's in a millisecond or two.
@@ -48,6 +48,15 @@ class _Hit:
     def covers(self, other: "_Hit") -> bool:
         centre = (other.box[:2] + other.box[2:]) / 2
         return bool(np.all((self.box[:2] <= centre) & (centre <= self.box[2:])))
+
+
+@contextmanager
+def searching() -> Iterator[None]:
+    """A photo that is too much for the search is one bad photo, and stops nothing else."""
+    try:
+        yield
+    except (MemoryError, cv2.error) as error:
+        raise PhotoError(f"could not be searched: {error!r}") from error
 
 
 def find_faces(photo: Pixels, *, every: bool = True) -> list[Face]:
@@ -153,7 +162,7 @@ def _sideways(photo: Pixels, scales: list[float], needed: float) -> list[_Hit]:
 
 
 def _second_look(photo: Pixels, level: int, turns: tuple[int, ...] = (0, 1, 2, 3)) -> list[_Hit]:
-    """dlib's CNN, which finds turned, shaded and tightly cropped faces at several times the cost."""
+    """dlib's CNN, which finds turned, shaded and tightly cropped faces, but costs more."""
     if min(photo.shape[:2]) < max(_side(photo) / 3, MIN_FACE / 2):
         return []  # a strip or an icon, too thin to hold a face at this level
     scale = level / (1 + 2 * _PADDING) / _side(photo)

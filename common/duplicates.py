@@ -1,12 +1,12 @@
 """Perceptual fingerprints, and the photos that they show to be copies of one another."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from common.faces import resize
+from common.faces import downscale
 from common.images import Pixels
 
 FINGERPRINT_BYTES = 32
@@ -17,7 +17,7 @@ _NEIGHBOURS = 32
 
 def fingerprint(photo: Pixels) -> bytes:
     """Which of the photo's 16 x 16 lowest frequencies are above their median."""
-    small = resize(photo, min(1.0, 256 / max(photo.shape)))
+    small = downscale(photo, 256)
     grey = cv2.resize(
         cv2.cvtColor(small, cv2.COLOR_RGB2GRAY), (64, 64), interpolation=cv2.INTER_AREA
     )
@@ -53,14 +53,24 @@ def near_pairs(fingerprints: Sequence[bytes]) -> set[tuple[int, int]]:
 
 def among(known: bytes, fingerprints: Sequence[bytes]) -> list[bool]:
     """For each photo, whether it or a near copy is among some joined fingerprints."""
-    earlier = separated(known)
+    earlier = _separated(known)
     every = [*earlier, *fingerprints]
-    groups = components(len(every), near_pairs(every)).tolist()
+    groups = copy_numbers(every).tolist()
     theirs = set(groups[: len(earlier)])
     return [number in theirs for number in groups[len(earlier) :]]
 
 
-def separated(joined: bytes) -> list[bytes]:
+def copy_numbers(fingerprints: Sequence[bytes]) -> NDArray[np.int32]:
+    """For each photo, a number that it shares with its near copies."""
+    return components(len(fingerprints), near_pairs(fingerprints))
+
+
+def extended(joined: bytes, fingerprints: Iterable[bytes]) -> bytes:
+    """Each fingerprint once, so that a card does not grow when its photos are used again."""
+    return b"".join(dict.fromkeys([*_separated(joined), *fingerprints]))
+
+
+def _separated(joined: bytes) -> list[bytes]:
     """The fingerprints that a card stores end to end."""
     starts = range(0, len(joined), FINGERPRINT_BYTES)
     return [joined[start : start + FINGERPRINT_BYTES] for start in starts]

@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from common import images
-from common.detection import find_faces
+from common.detection import find_faces, searching
 from common.duplicates import fingerprint
 from common.errors import InputError
 from common.faces import REASONS, Crop, Face, Status, assess
@@ -129,7 +129,7 @@ def _found(path: str, sha256: str) -> tuple[dict[str, Any], images.Pixels | None
         return json.loads(note.read_bytes()), None
     except (FileNotFoundError, ValueError):
         pass
-    with images.opened(path) as image:
+    with images.opened(path) as image, searching():
         photo = images.to_pixels(image)
         face = next(iter(find_faces(photo, every=False)), None)
         entry = {

@@ -153,3 +153,8 @@ def resize(photo: Pixels, scale: float) -> Pixels:
         photo = cv2.resize(photo, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)  # type: ignore[assignment]
     method = cv2.INTER_AREA if scale < 1 else cv2.INTER_CUBIC
     return cv2.resize(photo, size, interpolation=method)  # type: ignore[return-value]
+
+
+def downscale(photo: Pixels, side: int) -> Pixels:
+    """The photo with its longer side cut to ``side`` pixels. It is never enlarged."""
+    return resize(photo, min(1.0, side / max(photo.shape[:2])))

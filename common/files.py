@@ -33,6 +33,7 @@ def sha256_of(path: StrPath) -> str:
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """A scratch file that takes the place of ``path`` if the block ends well."""
+    refuse_special(path)
     path = path.resolve() if path.is_symlink() else path
     if not os.path.isdir(os.path.dirname(path)):
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -45,7 +46,14 @@ def replacing(path: Path) -> Iterator[Path]:
         raise
 
 
+def refuse_special(path: Path) -> None:
+    """Reading a pipe would hang, and a rename would destroy a device."""
+    if path.exists() and not (path.is_file() or path.is_dir()):
+        raise InputError(f"{path} is not a regular file, so it is left alone.")
+
+
 def refuse_existing(path: Path, force: bool) -> None:
+    refuse_special(path)
     if os.path.lexists(path) and not force:
         raise InputError(f"{path} exists. Choose another --out, or replace it with --force.")
 

@@ -9,8 +9,7 @@ from numpy.typing import NDArray
 
 from common.calibration import Calibration, false_alarm_threshold
 from common.card import Card, read_from_zip
-from common.duplicates import separated
-from common.face_cache import Sample
+from common.duplicates import extended
 from common.recipe import Recipe
 from common.splits import Splits
 
@@ -41,15 +40,9 @@ def first_card(
         calibrated_on=f"{len(reals):,} real validation photos of the training data",
         training=about,
         terms=earlier.terms if terms in earlier.terms else f"{earlier.terms} {terms}".strip(),
-        trained_on=_with(earlier.trained_on, splits.train),
-        tuned_on=_with(earlier.tuned_on, splits.val),
+        trained_on=extended(earlier.trained_on, (s.fingerprint for s in splits.train)),
+        tuned_on=extended(earlier.tuned_on, (s.fingerprint for s in splits.val)),
     )
-
-
-def _with(earlier: bytes, samples: Sequence[Sample]) -> bytes:
-    """Each fingerprint once, so that a card does not grow when training goes on."""
-    every = [*separated(earlier), *(sample.fingerprint for sample in samples)]
-    return b"".join(dict.fromkeys(every))
 
 
 def _strictest(reals: NDArray[Any], sources: Sequence[str], rate: float, floor: float) -> float:

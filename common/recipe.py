@@ -105,6 +105,12 @@ class Recipe:
     def as_json(self) -> dict[str, Any]:
         return {**asdict(self), "crop": str(self.crop)}
 
+    def without_folders(self) -> "Recipe":
+        """For a card. A model gets passed on, and should not name its maker's folders."""
+        weights = self.arguments.get("weights")
+        named = self.with_arguments(weights=Path(weights).name) if weights else self
+        return replace(named, init=self.init and Path(self.init).name)
+
     def with_arguments(self, **arguments: Any) -> "Recipe":
         return replace(self, arguments={**self.arguments, **arguments})
 

@@ -3,6 +3,7 @@
 import csv
 import hashlib
 import json
+import os
 from collections.abc import Iterable, Sequence
 from dataclasses import astuple, dataclass, fields
 from pathlib import Path
@@ -13,10 +14,10 @@ from numpy.typing import NDArray
 
 from common.errors import InputError
 from common.face_cache import Sample
-from common.files import replacing, write_atomically
+from common.files import replacing, sha256_of, write_atomically
 from common.metrics import Metrics, measure
 from common.recipe import Recipe
-from common.records import Split
+from common.records import Record, Split
 from common.splits import Splits
 from common.text import path_cell
 
@@ -41,8 +42,17 @@ def best_epoch(history: Sequence[Epoch]) -> Epoch:
 
 
 def run_key(recipe: Recipe, splits: Splits, seed: int) -> str:
-    identity = json.dumps([recipe.as_json(), splits.digest(), seed], sort_keys=True)
-    return hashlib.sha256(identity.encode()).hexdigest()[:12]
+    parts = [recipe.as_json(), splits.digest(), seed]
+    if recipe.lesson:
+        parts.append([_taught(sample.record) for sample in (*splits.train, *splits.val)])
+    return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:12]
+
+
+def _taught(record: Record) -> list[Any]:
+    """What a lesson reads besides the photo and its label."""
+    cells = [(record.columns or {}).get(name) for name in ("parts", "emphasis")]
+    mask = os.path.isfile(record.mask) and sha256_of(record.mask)
+    return [record.source, record.kind, mask, *cells]
 
 
 @dataclass(frozen=True)

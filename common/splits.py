@@ -31,7 +31,9 @@ class Splits:
 
     def __post_init__(self) -> None:
         for name, part in (("training", self.train), ("validation", self.val)):
-            require_both_classes((sample.record for sample in part), f"The {name} split")
+            grouped = any(sample.record.group for sample in self.train)
+            place = f"The {name} split" + (", which takes whole groups," if grouped else "")
+            require_both_classes((sample.record for sample in part), place)
 
     def digest(self) -> str:
         """Depends on the photos' content, labels and sides, and not on their names."""
@@ -83,6 +85,14 @@ def split(faces: Sequence[Sample], *, need_test: bool = False) -> Splits:
         faces: The whole data set.
         need_test: Data with only ``train`` and ``val`` is then tested on its ``val``.
     """
+    parts, leaked = dealt(faces, need_test=need_test)
+    return Splits(flat(parts[Split.TRAIN]), flat(parts[Split.VAL]), flat(parts[Split.TEST]), leaked)
+
+
+def dealt(
+    faces: Sequence[Sample], *, need_test: bool = False
+) -> tuple[dict[Split, list[Group]], list[Sample]]:
+    """As ``sides``, with the missing splits made."""
     parts, leaked = sides(faces)
     train, val, test = parts.values()
     if need_test and val and not test:
@@ -91,7 +101,7 @@ def split(faces: Sequence[Sample], *, need_test: bool = False) -> Splits:
         train, test = hold_out(train)
     if not val:
         train, val = hold_out(train)
-    return Splits(flat(train), flat(val), flat(test), leaked)
+    return dict(zip(Split, (train, val, test), strict=True)), leaked
 
 
 def folds(faces: Sequence[Sample], count: int = 4) -> list[Splits]:
@@ -117,14 +127,14 @@ def hold_out(groups: list[Group]) -> tuple[list[Group], list[Group]]:
     kept, held = [], []
     for stratum in _strata(groups):
         wanted = _HELD_OUT * sum(map(len, stratum))
-        taken = 0
-        for members in stratum:
-            fits = taken + len(members) / 2 <= wanted or (not taken and len(members) == 1)
-            if fits and len(stratum) > 1:
-                held.append(members)
+        taken, chosen = 0, set()
+        for n, members in enumerate(stratum):
+            if taken + len(members) / 2 <= wanted or (not taken and len(members) == 1):
+                chosen.add(n)
                 taken += len(members)
-            else:
-                kept.append(members)
+        chosen = chosen or {min(range(len(stratum)), key=lambda n: len(stratum[n]))}
+        for n, members in enumerate(stratum):
+            (held if n in chosen and len(stratum) > 1 else kept).append(members)
     return kept, held
 
 

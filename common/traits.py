@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 from PIL import Image
 
-from common.faces import Face, resize
+from common.faces import Face, downscale
 from common.images import Pixels
 
 
@@ -27,7 +27,7 @@ class Traits:
 
 def traits_of(image: Image.Image, photo: Pixels, face: Face | None) -> Traits:
     height, width = photo.shape[:2]
-    small = resize(photo, min(1.0, 256 / max(height, width)))
+    small = downscale(photo, 256)
     cells = cv2.resize(small, (8, 8), interpolation=cv2.INTER_AREA)
     if face is not None:
         left, top, right, bottom = np.array(face.box) * 8 / (width, height, width, height)

@@ -11,10 +11,10 @@ from PIL import Image, JpegImagePlugin
 
 from common import images
 from common.face_cache import Prepared, Sample, prepare, read_traits
+from common.faces import downscale
 from common.files import replacing
 from common.parallel import map_threads
 from common.records import Label, Record
-from facesleuth.degrade import downscale
 
 _QUALITY = 85
 

@@ -15,7 +15,7 @@ from common.text import printable
 from experiments.alike import evened
 from experiments.detector.sets import main_face_is_labelled
 from facesleuth.audit import Audit, audit
-from facesleuth.train import prepare_data
+from facesleuth.prepare import prepare_data
 
 _FORMAT_CUES = ("size", "format", "JPEG tables")
 

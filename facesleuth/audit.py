@@ -11,7 +11,7 @@ from common.face_cache import Prepared, Sample, read_traits
 from common.faces import Status
 from common.metrics import Estimate, auc
 from common.records import Label
-from common.splits import sides
+from common.splits import group, sides
 
 _MOST = 4000  # photos of each class; more would not move a finding
 _FOLDS = 5
@@ -76,7 +76,8 @@ def audit(prepared: Prepared) -> Audit:
         "background": [np.frombuffer(bytes.fromhex(t.background), np.uint8) for t in traits],
     }
     # A forgery and its original in different folds would teach each other's opposite label.
-    groups = _codes([sample.record.group or sample.sha256 for sample in chosen])[:, 0]
+    numbers = {s.sha256: n for n, members in enumerate(group(chosen)) for s in members}
+    groups = np.array([numbers[sample.sha256] for sample in chosen])
     findings = [_separation(cue, np.array(values), labels, groups) for cue, values in cues.items()]
     return Audit([*findings, _missed_faces(classes)], sides(prepared.faces)[1])
 

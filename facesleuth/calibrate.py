@@ -7,13 +7,13 @@ import numpy as np
 
 from common.calibration import Calibration, false_alarm_threshold
 from common.card import Card
-from common.datasets import read_data
-from common.duplicates import components, near_pairs
+from common.datasets import read_mostly_real
+from common.duplicates import copy_numbers, extended
 from common.errors import InputError
 from common.face_cache import Prepared
 from common.files import StrPath, refuse_existing, replacing
 from common.progress import say
-from common.records import Label, Split, label_named
+from common.records import Label, Split
 from facesleuth.detector import Detector
 from facesleuth.labelled import Scored
 
@@ -72,7 +72,7 @@ def calibrate(
         threshold=threshold,
         false_alarm_rate=rate,
         calibrated_on=f"{len(reals):,} real photos from {Path(data).resolve().name}",
-        tuned_on=detector.card.tuned_on + b"".join(sample.fingerprint for sample in scored.samples),
+        tuned_on=extended(detector.card.tuned_on, (s.fingerprint for s in scored.samples)),
     )
     with replacing(out) as scratch:
         detector.file.copy_with(card, scratch)
@@ -81,12 +81,11 @@ def calibrate(
 
 def _usable(detector: Detector, data: StrPath) -> Scored:
     """One of each set of copies, and none that the model was trained on."""
-    every = read_data(data, label=label_named(Path(data).resolve().name) or Label.REAL)
-    records = [record for record in every if record.split is not Split.TEST]
+    records = [record for record in read_mostly_real(data) if record.split is not Split.TEST]
     everything = Scored.by(detector, records)
     say(Prepared(everything.samples).summary())
     scored = everything.judged()
-    copies = components(len(scored), near_pairs([sample.fingerprint for sample in scored.samples]))
+    copies = copy_numbers([sample.fingerprint for sample in scored.samples])
     copies = 2 * copies + scored.labels  # a forgery is no copy of its original
     first = np.isin(np.arange(len(scored)), np.unique(copies, return_index=True)[1])
     usable = scored.where(first & ~scored.seen(detector.card.trained_on))

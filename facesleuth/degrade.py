@@ -7,7 +7,7 @@ from functools import partial
 from PIL import Image
 
 from common.errors import InputError
-from common.faces import resize
+from common.faces import downscale
 from common.images import Pixels, decode
 
 Alteration = Callable[[Pixels], Pixels]
@@ -17,11 +17,6 @@ def jpeg(photo: Pixels, quality: int) -> Pixels:
     file = io.BytesIO()
     Image.fromarray(photo).save(file, "JPEG", quality=quality, subsampling="4:2:0")
     return decode(file.getvalue())
-
-
-def downscale(photo: Pixels, side: int) -> Pixels:
-    """The photo with its longer side cut to ``side`` pixels. It is never enlarged."""
-    return resize(photo, min(1.0, side / max(photo.shape[:2])))
 
 
 def degradations(qualities: Sequence[int], sides: Sequence[int]) -> dict[str, Alteration]:

@@ -6,14 +6,13 @@ from collections.abc import Iterable, Iterator
 from functools import partial
 from typing import Any, NamedTuple
 
-import cv2
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
 from common import images
 from common.card import Card
-from common.detection import find_faces
+from common.detection import find_faces, searching
 from common.duplicates import fingerprint
 from common.errors import InputError
 from common.faces import REASONS, Crop, Face, Status, assess
@@ -93,14 +92,12 @@ class Detector:
         }
         try:
             known["sha256"] = images.digest(photo)
-            with images.opened(photo) as image:
+            with images.opened(photo) as image, searching():
                 pixels = images.to_pixels(image)
                 known["fingerprint"] = fingerprint(pixels).hex()
                 known |= self._judge(alter(pixels) if alter else pixels, generator_tags(image))
         except images.PhotoError as error:
             known |= {"status": Status.ERROR, "reason": str(error)}
-        except (MemoryError, cv2.error) as error:
-            known |= {"status": Status.ERROR, "reason": f"could not be searched: {error!r}"}
         return self._result(**known)
 
     def scan_many(self, photos: Iterable[Source]) -> Iterator[Result]:

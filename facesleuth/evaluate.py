@@ -4,13 +4,14 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import compress
 from typing import Any
 
 import numpy as np
 
 from common import images
 from common.datasets import read_data
-from common.duplicates import fingerprint
+from common.duplicates import among, fingerprint
 from common.errors import InputError
 from common.face_cache import Prepared
 from common.files import StrPath
@@ -118,14 +119,17 @@ def _unseen(
     card, notes = detector.card, []
     order = list(Split)
     earlier = [r for r in every if split and r.split in order[: order.index(split)]]
-    trained = card.trained_on
-    if not trained:
+    known = card.trained_on + (b"" if split is Split.VAL else card.tuned_on)
+    if card.trained_on:  # then an earlier photo matters only for the group that it is in
+        shared = {record.group for record in scored.records} - {""}
+        earlier = [record for record in earlier if record.group in shared]
+    prints = list(track(map_threads(_fingerprint, earlier), "Looking for copies", len(earlier)))
+    if not card.trained_on:
         notes.append("The model does not record its training photos, so some may be among these.")
-        trained = b"".join(
-            track(map_threads(_fingerprint, earlier), "Looking for copies", len(earlier))
-        )
-    groups = {record.group for record in earlier} - {""}
-    seen = scored.seen(trained + (b"" if split is Split.VAL else card.tuned_on))
+        known += b"".join(prints)
+    used = compress(compress(earlier, prints), among(known, list(filter(None, prints))))
+    groups = {record.group for record in used} - {""}
+    seen = scored.seen(known)
     seen |= [record.group in groups for record in scored.records]
     count = int(seen.sum())
     what = f"{count:,} photos that the model was trained or tuned on, or copies of such"

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from enum import StrEnum
 from functools import cache
 from itertools import count
 from pathlib import Path
@@ -18,6 +17,7 @@ from common.images import Pixels, decode
 from common.progress import say, track
 from common.records import Kind
 from common.text import printable
+from facesleuth.cam_method import Method
 from facesleuth.detector import Detector
 from facesleuth.photo_list import PhotoList
 from facesleuth.results import Result, ScoredFace, Verdict
@@ -27,13 +27,6 @@ SUFFIX = ".cam.png"
 _SIDE, _GAP, _CAPTION = 320, 8, 46
 _MOST_FACES = 8  # in one picture, the highest first
 _SHEET = 24  # panels on a contact sheet
-
-
-class Method(StrEnum):
-    MASK = "mask"
-    EXACT = "exact"
-    GRAD = "grad"
-    OCCLUSION = "occlusion"
 
 
 @dataclass(frozen=True)

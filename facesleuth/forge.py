@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from common.datasets import MANIFEST, MASKS, read_data
+from common.datasets import MANIFEST, MASKS, read_mostly_real
 from common.errors import InputError
 from common.face_cache import Sample, prepare, read_face
 from common.files import StrPath
@@ -17,7 +17,7 @@ from common.images import decode
 from common.parallel import map_threads
 from common.progress import say, track
 from common.records import Kind, Label, Split
-from common.splits import Group, hold_out, sides
+from common.splits import dealt
 from common.text import path_cell
 from facesleuth.compact import forger
 from facesleuth.compact.portrait import Portrait
@@ -40,7 +40,7 @@ def forge(data: StrPath, out: StrPath, *, copies: int = 1, seed: int = 0) -> int
     out = Path(out).resolve()
     if out.exists() and (not out.is_dir() or any(out.iterdir())):
         raise InputError(f"{out} exists and is not an empty folder. Choose another --out.")
-    prepared = prepare([r for r in read_data(data, label=Label.REAL) if not r.label], [])
+    prepared = prepare([r for r in read_mostly_real(data) if not r.label], [])
     say(prepared.summary())
     if not prepared.faces:
         raise InputError(f"{data} has no real photo with a face that can be used.")
@@ -50,7 +50,7 @@ def forge(data: StrPath, out: StrPath, *, copies: int = 1, seed: int = 0) -> int
         for name in (*map(str, Label), MASKS):
             (folder / name).mkdir(parents=True)
         jobs = []
-        for side, groups in _splits(prepared.faces).items():
+        for side, groups in dealt(prepared.faces)[0].items():  # a donor stays on its side
             donors = [sample for members in groups for sample in members]
             jobs += [
                 partial(_write_pair, folder, sample, donors, copy, seed, side, members[0])
@@ -67,16 +67,6 @@ def forge(data: StrPath, out: StrPath, *, copies: int = 1, seed: int = 0) -> int
         for entry in folder.iterdir():
             entry.rename(out / entry.name)
     return len(jobs)
-
-
-def _splits(faces: Sequence[Sample]) -> dict[Split, list[Group]]:
-    """Made before forging, so that a donor is always from its target's side."""
-    parts, _ = sides(faces)
-    if all(sample.record.split is None for sample in faces):
-        parts[Split.TRAIN], parts[Split.TEST] = hold_out(parts[Split.TRAIN])
-    if not parts[Split.VAL]:
-        parts[Split.TRAIN], parts[Split.VAL] = hold_out(parts[Split.TRAIN])
-    return parts
 
 
 def _write_pair(

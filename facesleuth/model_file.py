@@ -3,6 +3,7 @@
 import hashlib
 import json
 import zipfile
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -119,14 +120,15 @@ class ModelFile:
         try:
             with zipfile.ZipFile(self.path) as archive:
                 yield archive
-        except (zipfile.BadZipFile, KeyError) as error:
+        except (zipfile.BadZipFile, zlib.error, EOFError, KeyError) as error:
             raise InputError(f"{self.path} is damaged, or is no Keras model: {error}.") from error
 
 
-def add_to_onnx(path: Path, card: Card, out: Path) -> None:
+def add_to_onnx(path: Path, card: Card, out: Path, **more: str) -> None:
+    """Put a card, and any more entries, into a graph's metadata."""
     import onnx
 
     graph = onnx.load_from_string(path.read_bytes())
     others = {entry.key: entry.value for entry in graph.metadata_props}
-    onnx.helper.set_model_props(graph, {**others, KEY: card.to_json()})
+    onnx.helper.set_model_props(graph, {**others, **more, KEY: card.to_json()})
     out.write_bytes(graph.SerializeToString())

@@ -13,7 +13,8 @@ from common.progress import track
 from facesleuth.detector import Detector
 from facesleuth.photo_list import PhotoList
 from facesleuth.result_file import open_results
-from facesleuth.results import Result, Summary
+from facesleuth.results import Result
+from facesleuth.summary import Summary
 
 Job = tuple[str, Result | None]  # a path, and the row that an earlier scan gave it
 Outcome = tuple[Result, bool]  # a row, and whether it is new

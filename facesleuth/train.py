@@ -1,48 +1,31 @@
 """From DATA to finished runs: find the faces, audit them, split them and train."""
 
-from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
-from common.datasets import read_data, require_both_classes
 from common.errors import InputError
-from common.face_cache import Prepared, Sample, prepare
-from common.faces import Crop
-from common.files import StrPath
-from common.progress import say
+from common.files import StrPath, cache_folder, write_atomically
 from common.recipe import Recipe
 from common.runs import Run
 from common.splits import folds, split
-from facesleuth.audit import audit
 from facesleuth.compact.recipes import adapting
 from facesleuth.model_file import ModelFile
-
-
-def prepare_data(data: StrPath, crops: Sequence[Crop]) -> Prepared:
-    """Fill the face cache from DATA, which must hold faces of both classes."""
-    records = read_data(data)
-    require_both_classes(records, data)
-    prepared = prepare(records, crops)
-    say(prepared.summary())
-    require_both_classes((sample.record for sample in prepared.faces), data)
-    return prepared
-
-
-def audited_faces(data: StrPath, crops: Sequence[Crop]) -> list[Sample]:
-    prepared = prepare_data(data, crops)
-    say(str(audit(prepared)))
-    return prepared.faces
+from facesleuth.prepare import audited_faces
 
 
 def starting_from(recipe: Recipe, model: StrPath) -> Recipe:
     """The recipe that adapts a trained compact model, such as "bundled"."""
     file = ModelFile.named(model, keras=True)
-    made_by = file.is_keras and file.card and file.card.training.get("recipe", {}).get("name")
-    if not recipe.name == made_by == "compact":
+    made_by = file.card.training.get("recipe", {}) if file.is_keras and file.card else {}
+    if not recipe.name == made_by.get("name") == "compact":
         raise InputError(
             "--init takes the recipe compact, and 'bundled' or a .keras model of that recipe; "
             f"got {recipe.name} and {model}."
         )
-    return adapting(recipe, str(file.path.resolve()))
+    # The path is in the run's key, so it has to change whenever the weights do.
+    copy = cache_folder() / "starts" / file.digest / file.path.name
+    write_atomically(copy, file.path.read_bytes())
+    return adapting(replace(recipe, arguments=made_by["arguments"]), str(copy))
 
 
 def train_on(

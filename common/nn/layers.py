@@ -16,26 +16,25 @@ SCORE = "score"
 TAMPERED = "tampered"  # an optional output: the chance that a fake is tampered, not generated
 MASK = "mask"  # another: the chance that each cell of the crop was replaced
 
+_SQUEEZE = 16  # how much narrower than its input an attention block's hidden layer is
+
 
 def photo_input(size: int) -> KerasTensor:
     return keras.Input((size, size, 3), dtype="float32", name="photo")
 
 
-def squeeze_excite(
-    x: KerasTensor, name: str, *, ratio: int = 16, start_open: bool = False
-) -> KerasTensor:
+def squeeze_excite(x: KerasTensor, name: str, *, start_open: bool = False) -> KerasTensor:
     """Channel attention (Hu et al., 2018).
 
     Args:
         x: The feature maps to gate.
         name: The prefix of the layers' names.
-        ratio: How much narrower than ``x`` the hidden layer is.
         start_open: Start each gate near 1, so that pre-trained weights keep working.
     """
     width = x.shape[-1]
     opening = {"kernel_initializer": "zeros", "bias_initializer": keras.initializers.Constant(6)}
     gate = layers.GlobalAveragePooling2D(keepdims=True, name=f"{name}_squeeze")(x)
-    gate = layers.Dense(max(1, width // ratio), activation="relu", name=f"{name}_reduce")(gate)
+    gate = layers.Dense(max(1, width // _SQUEEZE), activation="relu", name=f"{name}_reduce")(gate)
     gate = layers.Dense(
         width, activation="sigmoid", name=f"{name}_gate", **(opening if start_open else {})
     )(gate)

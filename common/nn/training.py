@@ -95,8 +95,7 @@ def train(
         for sample, score in zip(part, scores.tolist(), strict=True)
     )
     about = {
-        # A model gets passed on, and should not name its maker's folders.
-        "recipe": recipe.as_json() | {"init": recipe.init and Path(recipe.init).name},
+        "recipe": recipe.without_folders().as_json(),
         "seed": seed,
         "data": data,
         "faces": {side: len(getattr(splits, side)) for side in Split},

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 
 def prepare(folder: str) -> None:
-    from facesleuth.train import prepare_data
+    from facesleuth.prepare import prepare_data
 
     prepare_data(folder, [recipe_named("tfid").crop])
 

@@ -35,7 +35,8 @@ def write_bundle(model: keras.Model, card: Card, keras_path: Path) -> None:
     add_to_zip(keras_path, card)
     write_onnx(model, onnx_path)
     _halve(onnx_path)
-    add_to_onnx(onnx_path, card, onnx_path)
+    # In float32, so that the threshold means the same on a CPU with bfloat16.
+    add_to_onnx(onnx_path, card, onnx_path, **{FLOAT32: "true"})
     runtime = open_runtime(onnx_path, "onnxruntime")
     check_against(score_model(model), lambda batch: runtime(batch[0])[SCORE][None], slack=10)
 
@@ -51,8 +52,4 @@ def _halve(path: Path) -> None:
             casts.append(helper.make_node("Cast", [tensor.name], [name], to=onnx.TensorProto.FLOAT))
     for cast in casts:
         whole.graph.node.insert(0, cast)
-    # So that the threshold means the same on a CPU with bfloat16.
-    helper.set_model_props(
-        whole, {p.key: p.value for p in whole.metadata_props} | {FLOAT32: "true"}
-    )
     onnx.save(whole, path)

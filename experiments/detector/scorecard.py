@@ -8,6 +8,7 @@ import numpy as np
 
 from common.datasets import read_data
 from common.errors import InputError
+from common.faces import downscale
 from common.heatmaps import Grid, Heatmap
 from common.images import Pixels, decode
 from common.metrics import Metrics, measure, proportion
@@ -24,7 +25,7 @@ from experiments.tables import Table
 from facesleuth.cli.shell import run
 from facesleuth.compact import BUNDLED
 from facesleuth.compact.parts import filled, outline
-from facesleuth.degrade import Alteration, degradations, downscale, jpeg
+from facesleuth.degrade import Alteration, degradations, jpeg
 from facesleuth.detector import Detector
 from facesleuth.forge import forge
 from facesleuth.labelled import Scored

@@ -26,11 +26,20 @@ _KINDS = {
 }
 # Training time goes to the sets that are slowest to learn.
 _EMPHASIS = {"stylegan": 2.5, "photoshop": 1.5, "lfw": 0.8, "studio-gan": 0.3}
-TERMS = (
-    "Non-commercial use only. Trained on FFHQ, StyleGAN and StyleGAN2 (NVIDIA), Real and Fake "
-    "Face Detection (CIPLAB, Yonsei University), OpenForensics, SDFD, Labeled Faces in the Wild "
-    "and generated studio portraits, from ImageNet weights."
-)
+_CREDITS = {
+    "stylegan": "FFHQ and StyleGAN (NVIDIA)",
+    "stylegan2": "StyleGAN2 (NVIDIA)",
+    "photoshop": "Real and Fake Face Detection (CIPLAB, Yonsei University)",
+    "face-swap": "OpenForensics",
+    "diffusion": "SDFD",
+    "lfw": "Labeled Faces in the Wild",
+    "studio-gan": "generated studio portraits",
+}
+
+
+def terms_of(sources: set[str]) -> str:
+    credits = ", ".join(_CREDITS.get(source, source) for source in sorted(sources))
+    return f"Non-commercial use only. Trained on {credits}, from ImageNet weights."
 
 
 def read_sets(root: Path) -> list[Record]:

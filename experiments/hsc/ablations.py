@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from common.channels import HSC, RGB, parse_channels
 from experiments.claims import Claim, beats
 from experiments.experiment import Experiment, Report
-from experiments.outcome import Draws
+from experiments.outcome import Draws, spread
 from experiments.plots import Plot, beside_paper
 from experiments.study import OURS, Job, Study
 from experiments.tables import CHANCE_NOTE, Table, percent, starred
@@ -50,7 +50,7 @@ def ablation(
 
     def report(study: Study) -> Report:
         outcomes = {name: study.outcome(job) for name, job in jobs(study).items()}
-        accuracies = {name: outcome.estimate("accuracy") for name, outcome in outcomes.items()}
+        accuracies = {name: spread(outcome.accuracy()) for name, outcome in outcomes.items()}
         cells = [
             (
                 starred(name, outcome.at_chance),

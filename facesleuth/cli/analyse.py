@@ -9,10 +9,10 @@ from typer import Option
 
 from common.progress import say
 from common.text import printable
+from facesleuth.cam_method import Method
 from facesleuth.cli.options import CropName, Model, Photos
 from facesleuth.cli.shell import print_table
 from facesleuth.compact import BUNDLED
-from facesleuth.explain import Method
 
 if TYPE_CHECKING:
     from facesleuth.results import Result

@@ -20,8 +20,8 @@ def prepare(
 ) -> None:
     """Find, align and cache the faces of a data set. 'train' does this itself."""
     from common.files import cache_folder
+    from facesleuth.prepare import prepare_data
     from facesleuth.recipes import crop_named
-    from facesleuth.train import prepare_data
 
     prepared = prepare_data(data, [crop_named(name) for name in crop or ("tfid", "xception-hsc")])
     print(f"{len(prepared.faces):,} faces are cached in {cache_folder()}")
@@ -43,7 +43,7 @@ def forge(
 def audit(data: Data, as_json: AsJson = False) -> None:
     """Look for shortcuts that separate the classes, and for duplicates across splits."""
     from facesleuth.audit import audit
-    from facesleuth.train import prepare_data
+    from facesleuth.prepare import prepare_data
 
     found = audit(prepare_data(data, []))
     print(json.dumps(found.as_json(), indent=2) if as_json else found)

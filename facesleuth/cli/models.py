@@ -8,6 +8,7 @@ from typing import Annotated, Literal
 from typer import Argument, Option
 
 from common.cpu import use_onednn
+from common.errors import InputError
 from common.progress import say
 from common.recipe import Profile
 from common.records import Split, label_named
@@ -58,6 +59,8 @@ def train(
         "miss_cost": miss_cost,
     }
     arguments = {"channels": channels, "se": se, "weights": weights}
+    if init and any(arguments.values()):
+        raise InputError("--init brings its own network. Leave out --channels, --se and --weights.")
     base = recipe_named(recipe, profile or default_profile())
     if miss_cost is not None:
         base = replace(base, false_alarms=None)
@@ -130,8 +133,9 @@ def calibrate(
     """Set a model's threshold from photos like those that you will scan."""
     from facesleuth.calibrate import calibrate
     from facesleuth.detector import Detector
+    from facesleuth.model_file import ModelFile
 
-    detector = Detector(model, crop=crop)
+    detector = Detector(ModelFile.named(model, keras=out.suffix == ".keras").path, crop=crop)
     card = calibrate(
         detector, real_photos, out, false_alarms=false_alarms, fake_share=fake_share, force=force
     )

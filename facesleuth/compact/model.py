@@ -18,14 +18,11 @@ _GRAIN_CHANNELS = (Channel.Y, Channel.CB, Channel.CR, Channel.S)
 _GRAIN = 4.0  # grey levels; larger differences are edges, and are flattened
 
 
-def Compact(
-    *, weights: str | None = IMAGENET, grain: bool = True, train_early: bool = True
-) -> keras.Model:
+def Compact(*, weights: str | None = IMAGENET, train_early: bool = True) -> keras.Model:
     """Its outputs are the probability of a fake, the share of that for tampering, and a mask.
 
     Args:
         weights: "imagenet", a ``.safetensors`` file of timm's EfficientNet-B0, or None for random.
-        grain: False leaves out the stream that reads each pixel's difference from its neighbours.
         train_early: False fixes the first three stages, which makes a CPU 1.7 times as fast.
     """
     photo = photo_input(SIZE)
@@ -33,8 +30,7 @@ def Compact(
     x = _gated(_depthwise(x, "blocks-0-0", "bn1", 3, 1), "blocks-0-0", 8)
     x = conv_norm(x, "blocks-0-0-conv_pw", "blocks-0-0-bn2", 16)
     fine = _stage(_stage(x, 1), 2)
-    if grain:
-        fine = layers.Add()([fine, _grain_stream(photo, fine.shape[-1])])
+    fine = layers.Add()([fine, _grain_stream(photo, fine.shape[-1])])
     middle = _stage(_stage(fine, 3), 4)
     x = _stage(middle, 5)
     x = _swish(conv_norm(x, "top", "top_norm", 384))

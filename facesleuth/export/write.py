@@ -10,7 +10,7 @@ from common.splits import split
 from facesleuth.detector import card_of
 from facesleuth.export import Format
 from facesleuth.model_file import ModelFile, add_to_onnx
-from facesleuth.train import prepare_data
+from facesleuth.prepare import prepare_data
 
 _SAVED_MODEL = {"saved_model.pb", "fingerprint.pb", "variables", "assets", "assets.extra"}
 

@@ -12,9 +12,9 @@ from typing import Any
 import jinja2
 import numpy as np
 
-from common.duplicates import components, near_pairs
+from common.duplicates import copy_numbers
 from common.errors import InputError
-from common.files import replacing
+from common.files import refuse_special, replacing
 from common.heatmaps import Grid
 from common.parallel import map_threads
 from common.progress import track
@@ -22,7 +22,8 @@ from common.records import Kind
 from common.text import printable
 from facesleuth.detector import Detector
 from facesleuth.report.pictures import pictures_of
-from facesleuth.results import Result, ScoredFace, Summary
+from facesleuth.results import Result, ScoredFace
+from facesleuth.summary import Summary
 
 _SIGNATURE = b'<!doctype html>\n<meta name="generator" content="facesleuth">'
 # A thumbnail's side by rank. Past the last, photos are listed without one.
@@ -33,6 +34,7 @@ def check_target(path: Path, rows: Path | None = None) -> None:
     """Refuse, before the scan starts, a file that is not an earlier report."""
     if rows and os.path.abspath(rows) == os.path.abspath(path):
         raise InputError("--out and --html name the same file.")
+    refuse_special(path)
     if path.exists():
         with path.open("rb") as file:
             if file.read(len(_SIGNATURE)) not in (_SIGNATURE, b""):
@@ -70,9 +72,7 @@ def _copies(results: Sequence[Result]) -> dict[int, int]:
     readable = [n for n, result in enumerate(results) if result.fingerprint]
     prints = [bytes.fromhex(results[n].fingerprint or "") for n in readable]
     sets = defaultdict(list)
-    for n, number in zip(
-        readable, components(len(prints), near_pairs(prints)).tolist(), strict=True
-    ):
+    for n, number in zip(readable, copy_numbers(prints).tolist(), strict=True):
         sets[number].append(n)
     several = (members for members in sets.values() if len(members) > 1)
     return {n: number for number, members in enumerate(several, start=1) for n in members}

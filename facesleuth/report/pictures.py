@@ -8,7 +8,7 @@ import numpy as np
 from PIL import Image
 
 from common import images
-from common.faces import Box, resize
+from common.faces import Box, downscale
 from facesleuth.results import Result
 
 _CLOSE_UP = 2  # its side, in face widths
@@ -44,6 +44,6 @@ def _jpeg(photo: images.Pixels, region: Any, side: int) -> str:
     left, top, right, bottom = np.ceil(region).astype(int)
     part = photo[top:bottom, left:right]
     file = io.BytesIO()
-    small = resize(part, min(1.0, side / max(part.shape[:2])))
+    small = downscale(part, side)
     Image.fromarray(small).save(file, "JPEG", quality=75, optimize=True)
     return base64.b64encode(file.getvalue()).decode()

@@ -1,16 +1,19 @@
 import random
 from dataclasses import replace
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from common.duplicates import fingerprint, near_pairs
 from common.face_cache import Sample
-from common.faces import Status
-from common.records import Label, Record, Split
+from common.faces import Status, downscale
+from common.records import Kind, Label, Record, Split
+from common.runs import run_key
 from common.splits import folds, split
 from experiments.sample import scene
-from facesleuth.degrade import downscale, jpeg
+from facesleuth.degrade import jpeg
+from facesleuth.recipes import recipe_named
 
 
 def samples(seed, count=120, groups=0):
@@ -60,3 +63,27 @@ def test_copies_are_near_and_other_photos_are_not():
     assert {frozenset(p) for p in near_pairs(list(map(fingerprint, photos)))} == {
         frozenset((3, 20))
     }
+
+
+@pytest.mark.parametrize("groups", [3, 4])
+def test_a_few_large_groups_still_give_every_split_both_classes(groups):
+    faces = [
+        replace(s, record=replace(s.record, group=f"{s.record.label}{n // 3 % groups}"))
+        for n, s in enumerate(samples(0, 300))
+    ]
+    parts = split(faces)
+    assert [{s.record.label for s in side} for side in (parts.val, parts.test)] == [set(Label)] * 2
+
+
+def test_a_lessons_run_has_another_key_when_what_it_teaches_changes(tmp_path):
+    def key(recipe, **changes):
+        faces = [replace(s, record=replace(s.record, **changes)) for s in samples(0)]
+        return run_key(recipe_named(recipe), split(faces), 0)
+
+    changes = [{}, {"source": "a"}, {"kind": Kind.TAMPERED}, {"columns": {"emphasis": "2"}}]
+    keys = [key("compact", **change) for change in changes]
+    for content in (b"one", b"another"):
+        (tmp_path / "mask.png").write_bytes(content)
+        keys.append(key("compact", mask=str(tmp_path / "mask.png")))
+    assert len(set(keys)) == 6
+    assert len({key("tfid", **change) for change in changes}) == 1

@@ -41,7 +41,8 @@ def test_cross_validation_from_the_command_line(cli, data, tmp_path):
     assert (tmp_path / "folds.png").exists()
 
 
-def test_importing_a_model_leaves_the_choice_of_kernels_to_tensorflow():
+def test_importing_a_model_leaves_the_choice_of_kernels_to_tensorflow(monkeypatch):
+    monkeypatch.delenv("TF_ENABLE_ONEDNN_OPTS", raising=False)
     code = "import os; from tfid import TFID; print(os.environ.get('TF_ENABLE_ONEDNN_OPTS'))"
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True)
-    assert done.stdout.strip() == str(os.environ.get("TF_ENABLE_ONEDNN_OPTS"))
+    assert done.stdout.strip() == "None"

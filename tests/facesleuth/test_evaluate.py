@@ -55,3 +55,11 @@ def test_breakdowns_and_degradations(detector, fresh, tmp_path):
     assert found.notes == ["At 32 px, 4 photos could no longer be judged."]
     with pytest.raises(InputError, match="no column 'lens'"):
         evaluate(tmp_path / "m.csv", detector, by=["lens"])
+
+
+def test_a_group_is_left_out_only_if_the_model_saw_a_photo_of_it(detector, splits, fresh, tmp_path):
+    fresh("real", 3)
+    rows = [f"{splits.train[0].record.path},{splits.train[0].record.label},a,train"]
+    rows += ["real/1000.jpg,real,b,train", "real/1001.jpg,real,a,test", "real/1002.jpg,real,b,test"]
+    (tmp_path / "m.csv").write_text("\n".join(["path,label,group,split", *rows]))
+    assert [r.group for r in evaluate(tmp_path / "m.csv", detector).scored.records] == ["b"]

@@ -11,7 +11,7 @@ from common.nn.layers import FEATURES, fake_logit
 from common.recipe import Profile
 from facesleuth.recipes import all_recipes, recipe_named
 
-ONE_OF_EACH = {recipe.builder: recipe for recipe in all_recipes(Profile.CPU).values()}
+ONE_OF_EACH = {recipe.builder: recipe for recipe in reversed(all_recipes(Profile.CPU).values())}
 
 
 @pytest.mark.parametrize("recipe", ONE_OF_EACH.values(), ids=ONE_OF_EACH)

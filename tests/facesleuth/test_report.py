@@ -8,8 +8,8 @@ from playwright.sync_api import expect, sync_playwright
 from common.datasets import read_data
 from common.records import Label
 from facesleuth.report import write_report
-from facesleuth.results import Summary
 from facesleuth.scan import scan
+from facesleuth.summary import Summary
 
 CHROMIUM = shutil.which("chromium") or shutil.which("google-chrome")
 pytestmark = pytest.mark.skipif(not CHROMIUM, reason="needs Chromium")

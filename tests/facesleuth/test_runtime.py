@@ -32,4 +32,4 @@ for _ in range(8):
     threading.Thread(target=score).start()
 """
     scores = subprocess.check_output([sys.executable, "-c", script, onnx_model], timeout=60).split()
-    assert scores == scores[:1] * 8
+    assert scores == [scores[0]] * 8

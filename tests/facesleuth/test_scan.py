@@ -11,8 +11,8 @@ from common.errors import InputError
 from common.faces import Status
 from facesleuth import Detector
 from facesleuth.result_formats import read_rows
-from facesleuth.results import Summary
 from facesleuth.scan import scan
+from facesleuth.summary import Summary
 
 BOTH = pytest.mark.parametrize("name", ["rows.jsonl", "rows.csv"])
 

@@ -9,8 +9,10 @@ import pytest
 from common.errors import InputError
 from common.face_cache import read_crop
 from common.nn import epochs
-from common.nn.device import gpu_policy
+from common.nn.device import find_device, gpu_policy
 from common.nn.layers import score_model
+from common.nn.pipeline import Inputs
+from common.nn.trainer import Trainer
 from common.nn.training import train
 from common.recipe import Imbalance
 from common.records import Split
@@ -87,6 +89,17 @@ def test_each_imbalance_method_trains_and_saves_what_it_scored(method, splits, t
             "model(numpy.zeros((1, 64, 64, 3))); assert not {'common', 'xgboost'} & {*sys.modules}"
         )
         subprocess.run([sys.executable, "-I", "-c", script, run.model_path], check=True)
+
+
+def test_class_weights_count_each_of_2_fakes_7_times_among_14_real_faces(splits):
+    reals, fakes = ([s for s in splits.train if s.record.label == label] for label in (0, 1))
+    inputs = Inputs.of_crops(reals[:14] + fakes[:2], RECIPE.crop)
+    model = score_model(RECIPE.build())
+    kernel, _ = model.get_layer("logits").get_weights()
+    model.get_layer("logits").set_weights([0 * kernel, np.array([-2.0])])
+    recipe = replace(RECIPE, batch_size=16).against_imbalance(Imbalance.CLASS_WEIGHTS)
+    loss, _ = Trainer(model, recipe, inputs, 0, find_device()).run_epoch(1)
+    assert loss == pytest.approx(np.logaddexp(0, [-2, 2]) @ [14, 2 * 7] / 16, rel=0.01)
 
 
 def test_a_frozen_backbone_stays_as_it_was(splits, tmp_path):

@@ -94,7 +94,8 @@ def test_real_photos_alone_adapt_it(bundled, cli, fresh, tmp_path):
 
 
 def test_only_compact_can_start_from_it(cli, data, tmp_path):
-    done = cli("train", "tfid", data, "--init", "bundled", "--out", tmp_path, status=2)
+    options = ("--init", "bundled", "--profile", "cpu", "--out", tmp_path)
+    done = cli("train", "tfid", data, *options, status=2)
     assert "--init takes the recipe compact" in done.stderr
 
 
