@@ -54,7 +54,8 @@ class CnnDetector:
         scores = self._session.run(None, {"x0": sheet.transpose(2, 0, 1)[None]})[0][0, 0]
         faces: list[tuple[Points, float]] = []
         for cell in sorted(np.argwhere(scores > 0), key=lambda cell: -scores[tuple(cell)]):
-            box = _box(*(cell * _STRIDE + _FIRST_CELL), tops)
+            row, column = cell * _STRIDE + _FIRST_CELL
+            box = _box(row, column, tops)
             if all(_overlap(box, other) <= _OVERLAP for other, _ in faces):
                 faces.append((box, float(scores[tuple(cell)])))
         return faces
@@ -69,12 +70,13 @@ def _arrays(file: bytes) -> Iterator[Floats]:
 def _graph(stored: Iterator[Floats]) -> bytes:
     from onnx import TensorProto, helper, numpy_helper
 
-    nodes, constants, inputs = [], {}, 3
+    constants: dict[str, Floats] = {}
+    nodes, inputs = [], 3
     for n, (filters, side, stride) in enumerate(_LAYERS):
         kernel, bias = np.split(next(stored), [-filters])
         constants |= {f"w{n}": kernel.reshape(filters, inputs, side, side), f"b{n}": bias}
-        shape = {"strides": [stride] * 2, "pads": [side // 2 if stride == 1 else 0] * 4}
-        nodes.append(helper.make_node("Conv", [f"x{n}", f"w{n}", f"b{n}"], [f"y{n}"], **shape))
+        names, pads = [f"x{n}", f"w{n}", f"b{n}"], [side // 2 if stride == 1 else 0] * 4
+        nodes.append(helper.make_node("Conv", names, [f"y{n}"], strides=[stride] * 2, pads=pads))
         if filters > 1:
             learnt, _, _, mean, variance = islice(stored, 5)
             values = (*np.split(learnt, 2), mean, variance)

@@ -124,7 +124,8 @@ def folds(faces: Sequence[Sample], count: int = 4) -> list[Splits]:
 
 def hold_out(groups: list[Group]) -> tuple[list[Group], list[Group]]:
     """About a fifth of each class, and at least one group where two exist."""
-    kept, held = [], []
+    kept: list[Group] = []
+    held: list[Group] = []
     for stratum in _strata(groups):
         wanted = _HELD_OUT * sum(map(len, stratum))
         taken, chosen = 0, set()
