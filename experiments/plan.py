@@ -12,7 +12,7 @@ from experiments.tables import Table
 _SPEEDS = {
     **{"TFID": 35, "VGG16": 5, "SEResNet50": 12, "XceptionHSC": 35, "Compact": 40},
     **{"ResNet152": 15, "VGG19": 14, "AlexNet": 120, "MoStyle": 70, "CGFaceStyle": 150},
-    "StandIn": 2000,
+    "StandIn": 2200,
 }
 _FROZEN_SPEED, _TREE_SPEED, _SECONDS_TO_START = 400, 200, 12
 _PATCH_COST, _SCORING_COST = 1 / 7, 1 / 3  # of training on a face
