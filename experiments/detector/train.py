@@ -37,8 +37,9 @@ def pack(detector: Detector, recipe: Recipe, splits: Splits, out: Path) -> None:
     write_bundle(detector.file.keras_model, detector.card, out)
     rounded = Detector(out.with_suffix(".onnx"))
     val = scored_as_labelled(rounded, [sample.record for sample in splits.val])
-    about, terms = detector.card.training, detector.card.terms
-    card = first_card(recipe, replace(splits, val=val.samples), val.scores, 0.5, about, terms)
+    scored = replace(splits, val=val.samples)
+    card = first_card(recipe, scored, val.scores, 0.5, detector.card.training, "")
+    card = replace(card, terms=detector.card.terms)
     for path in (out, rounded.file.path):
         with replacing(path) as scratch:
             ModelFile(path).copy_with(card, scratch)
