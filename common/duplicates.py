@@ -53,6 +53,8 @@ def near_pairs(fingerprints: Sequence[bytes]) -> set[tuple[int, int]]:
 
 def among(known: bytes, fingerprints: Sequence[bytes]) -> list[bool]:
     """For each photo, whether it or a near copy is among some joined fingerprints."""
+    if not fingerprints:
+        return []
     earlier = _separated(known)
     every = [*earlier, *fingerprints]
     groups = copy_numbers(every).tolist()

@@ -30,10 +30,10 @@ class Splits:
     leaked: Sequence[Sample] = ()
 
     def __post_init__(self) -> None:
+        grouped = any(sample.record.group for sample in self.train)
+        hint = ", which takes whole groups," if grouped else ""
         for name, part in (("training", self.train), ("validation", self.val)):
-            grouped = any(sample.record.group for sample in self.train)
-            place = f"The {name} split" + (", which takes whole groups," if grouped else "")
-            require_both_classes((sample.record for sample in part), place)
+            require_both_classes((sample.record for sample in part), f"The {name} split{hint}")
 
     def digest(self) -> str:
         """Depends on the photos' content, labels and sides, and not on their names."""

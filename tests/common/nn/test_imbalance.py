@@ -38,6 +38,7 @@ def test_the_seven_augmentations_vary_each_face_by_the_seed_alone():
     a, b, c = (augment(faces, Augmentation.SEVEN, tf.constant([0, n])).numpy() for n in (1, 1, 2))
     assert np.array_equal(a, b)
     assert len({face.tobytes() for face in (*a, *c)}) == 16
+    assert 0 <= a.min() < a.max() <= 255
     assert np.abs(a.mean(axis=(1, 2, 3)) - faces.numpy().mean()).max() < 80  # still a photo
 
 

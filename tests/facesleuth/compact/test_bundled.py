@@ -13,6 +13,7 @@ from experiments.sample import generated, portrait, scene, tampered
 from facesleuth import Detector
 from facesleuth.compact import BUNDLED_KERAS, forger
 from facesleuth.compact.portrait import Portrait
+from facesleuth.model_file import ModelFile
 from facesleuth.runtime import open_runtime
 
 PINNED = ((scene, -3.059), (generated, -2.123), (tampered, -2.878))
@@ -44,7 +45,7 @@ def test_the_keras_and_onnx_forms_agree(bundled):
     runtime = open_runtime(bundled.file.path, "onnxruntime")
     for name, values in zip(("probabilities", "tampered", "mask"), expected, strict=True):
         np.testing.assert_allclose([runtime(crop)[name] for crop in crops], values, atol=2e-3)
-    assert type(bundled.file)(BUNDLED_KERAS).card == bundled.card
+    assert ModelFile(BUNDLED_KERAS).card == bundled.card
 
 
 def test_bundling_the_bundle_again_changes_no_score(bundled, tmp_path):
