@@ -68,10 +68,11 @@ def main(
     recipe = replace(recipe, epochs=epochs or recipe.epochs)
     seed = 0
     if init:
-        start = starting_from(recipe, init).init
+        start = starting_from(recipe, init)
         earlier = card_of(ModelFile.named(init, keras=True), None)
         seed = earlier.training.get("seed", 0) + 1  # or it would see its examples again
-        recipe = replace(recipe, init=start, learning_rate=_GOING_ON * recipe.learning_rate)
+        rate = _GOING_ON * recipe.learning_rate
+        recipe = replace(recipe, init=start.init, arguments=start.arguments, learning_rate=rate)
     with tempfile.TemporaryDirectory() as scratch:
         write_manifest(kept, manifest := Path(scratch, "sets.csv"))
         faces = audited_faces(manifest, [recipe.crop])
