@@ -23,6 +23,7 @@ Floats = NDArray[np.float32]
 
 _SMALLEST = 40  # px; no narrower picture holds a face that the network sees
 
+_VERSION = 1  # of the cached graph: raise it with any change to that
 # Each convolution's filters, side and stride.
 _LAYERS = ((16, 5, 2), (32, 5, 2), (32, 5, 2), (45, 5, 1), (45, 5, 1), (45, 5, 1), (1, 9, 1))
 _STRIDE, _FIRST_CELL, _WINDOW = 8, 14, 80  # of the output's cells, in pixels
@@ -37,7 +38,7 @@ class CnnDetector:
     """One may be shared by many threads."""
 
     def __init__(self, weights: Path) -> None:
-        path = cache_folder() / f"{weights.stem}.onnx"  # which spares importing onnx
+        path = cache_folder() / f"{weights.stem}-{_VERSION}.onnx"  # which spares importing onnx
         if path.exists():
             graph = path.read_bytes()
         else:
