@@ -12,27 +12,25 @@ from common.records import Label, Record, Split, kind_named, label_named, split_
 MANIFEST, MASKS = "manifest.csv", "masks"  # a folder with both is read through its manifest
 
 
-def read_data(data: StrPath, *, label: Label | None = None) -> list[Record]:
+def read_data(
+    data: StrPath, *, label: Label | None = None, default: Label | None = None
+) -> list[Record]:
     """The labelled photos in a folder or a CSV manifest; docs/data.md has the layouts.
 
     Args:
         data: The folder or the manifest.
         label: The label of every photo, if the folder has no class folders.
+        default: The same, but the folder's own name comes first.
     """
     path = Path(data)
     if not path.exists():
         raise InputError(f"{path} does not exist. Expected a folder of photos or a CSV manifest.")
     if (path / MASKS).is_dir() and (path / MANIFEST).is_file():
         path /= MANIFEST
-    records = list(_read_root(path, label)) if path.is_dir() else read_manifest(path)
+    records = list(_read_root(path, label, default)) if path.is_dir() else read_manifest(path)
     if not records:
         raise InputError(f"{path} holds no photos.")
     return records
-
-
-def read_mostly_real(data: StrPath) -> list[Record]:
-    """As ``read_data``, where photos are real unless a folder's name or a manifest says not."""
-    return read_data(data, label=label_named(Path(data).resolve().name) or Label.REAL)
 
 
 def require_both_classes(records: Iterable[Record], place: object) -> None:
@@ -40,14 +38,14 @@ def require_both_classes(records: Iterable[Record], place: object) -> None:
         raise InputError(f"{place} has no usable {label} photos. Both classes are needed.")
 
 
-def _read_root(root: Path, given: Label | None) -> Iterator[Record]:
+def _read_root(root: Path, given: Label | None, default: Label | None) -> Iterator[Record]:
     entries = _entries(root)
     folders = [entry for entry in entries if entry.is_dir()]
     known = [f for f in folders if split_named(f.name) or label_named(f.name) is not None]
     label = label_named(root.resolve().name) if given is None else given
     if not known and len(folders) == len(entries) == 1:  # as an archive unpacks
-        yield from _read_root(folders[0], label)
-    elif not known and label is not None:
+        yield from _read_root(folders[0], label, default)
+    elif not known and (label := default if label is None else label) is not None:
         yield from _read_class(root, label, None)
     elif any(split_named(folder.name) for folder in known):
         for entry in entries:

@@ -7,7 +7,7 @@ import numpy as np
 
 from common.calibration import Calibration, false_alarm_threshold
 from common.card import Card
-from common.datasets import read_mostly_real
+from common.datasets import read_data
 from common.duplicates import copy_numbers, extended
 from common.errors import InputError
 from common.face_cache import Prepared
@@ -81,7 +81,7 @@ def calibrate(
 
 def _usable(detector: Detector, data: StrPath) -> Scored:
     """One of each set of copies, and none that the model was trained on."""
-    records = [record for record in read_mostly_real(data) if record.split is not Split.TEST]
+    records = [r for r in read_data(data, default=Label.REAL) if r.split is not Split.TEST]
     everything = Scored.by(detector, records)
     say(Prepared(everything.samples).summary())
     scored = everything.judged()

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from common.datasets import MANIFEST, MASKS, read_mostly_real
+from common.datasets import MANIFEST, MASKS, read_data
 from common.errors import InputError
 from common.face_cache import Sample, prepare, read_face
 from common.files import StrPath
@@ -40,7 +40,7 @@ def forge(data: StrPath, out: StrPath, *, copies: int = 1, seed: int = 0) -> int
     out = Path(out).resolve()
     if out.exists() and (not out.is_dir() or any(out.iterdir())):
         raise InputError(f"{out} exists and is not an empty folder. Choose another --out.")
-    prepared = prepare([r for r in read_mostly_real(data) if not r.label], [])
+    prepared = prepare([r for r in read_data(data, default=Label.REAL) if not r.label], [])
     say(prepared.summary())
     if not prepared.faces:
         raise InputError(f"{data} has no real photo with a face that can be used.")
