@@ -23,7 +23,12 @@ class Profile(StrEnum):
 class Augmentation(StrEnum):
     NONE = "none"
     FLIP = "flip"
+    PATCH = "patch"  # a flipped square of half the side, for a network that takes any size
     SEVEN = "seven"  # section 4.4 of the TFID paper
+
+    def patch(self, side: int) -> int | None:
+        """The side of what trains, if that is not the whole crop."""
+        return side // 2 if self is Augmentation.PATCH else None
 
 
 class Imbalance(StrEnum):
@@ -90,6 +95,11 @@ class Recipe:
                 raise InputError(f"Expected {name} to be above zero; got {getattr(self, name)}.")
         if self.frozen and self.augmentation is not Augmentation.NONE:
             raise InputError("A frozen backbone's output is cached, so it cannot be augmented.")
+
+    @property
+    def network(self) -> str:
+        """The builder's own name, such as TFID."""
+        return self.builder.partition(":")[2]
 
     def build(self) -> "keras.Model":
         if self.init:

@@ -10,12 +10,12 @@ from experiments.tables import Table
 
 # Faces a second in training, on two cores with bfloat16.
 _SPEEDS = {
-    **{"TFID": 35, "VGG16": 5, "SEResNet50": 12, "XceptionHSC": 35, "Compact": 40},
+    **{"TFID": 30, "VGG16": 5, "SEResNet50": 12, "XceptionHSC": 35, "Compact": 40},
     **{"ResNet152": 15, "VGG19": 14, "AlexNet": 120, "MoStyle": 70, "CGFaceStyle": 150},
     "StandIn": 2200,
 }
 _FROZEN_SPEED, _TREE_SPEED, _SECONDS_TO_START = 400, 200, 12
-_PATCH_COST, _SCORING_COST = 1 / 7, 1 / 3  # of training on a face
+_EARLY_COST, _SCORING_COST = 0.7, 1 / 3  # of training all layers on as many pixels
 
 
 def distinct(study: Study, experiments: Iterable[Experiment]) -> list[Job]:
@@ -27,12 +27,14 @@ def distinct(study: Study, experiments: Iterable[Experiment]) -> list[Job]:
 
 def job_seconds(job: Job) -> float:
     recipe = job.recipe
-    speed = _SPEEDS[recipe.builder.partition(":")[2]]
-    each = recipe.epochs / speed
+    speed = _SPEEDS[recipe.network]
+    side = recipe.crop.size
+    cost = ((recipe.augmentation.patch(side) or side) / side) ** 2
+    if start := recipe.warm_start:
+        cost += start.passes * _EARLY_COST * (start.patch / side) ** 2
+    each = recipe.epochs * cost / speed
     if job.without_trees:
         each = _SCORING_COST / speed + 1 / _TREE_SPEED
-    elif recipe.warm_start:
-        each *= 1 + recipe.warm_start.passes * _PATCH_COST
     if recipe.frozen:
         return _SECONDS_TO_START + job.part.size * (recipe.epochs / _FROZEN_SPEED + 0.1 / speed)
     tested = 0.2 * len(job.part.photos.records)

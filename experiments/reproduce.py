@@ -76,6 +76,7 @@ def main(
     generator: Annotated[list[Path] | None, Option(help="Fakes for hsc-table5.")] = None,
     profile: Profile | None = None,
     seeds: Annotated[int, Option(min=1)] = 1,
+    full: Annotated[bool, Option(help="On a CPU, train as long as 'train' does.")] = False,
     dry_run: bool = False,
     runs: Path = Path("runs"),
     out: Path = Path("results"),
@@ -89,7 +90,7 @@ def main(
     chosen = TABLE4 if brief else {name: EXPERIMENTS[name] for name in names or EXPERIMENTS}
     sets = choose(data, generated, tampered, imbalanced, generator or (), runs, even=not brief)
     natural = default_profile()
-    study = Study(*sets, profile or natural, runs, seeds, ours=not brief)
+    study = Study(*sets, profile or natural, runs, seeds, ours=not brief, full=full or brief)
     expected = plan(study, list(chosen.values()), gpu=natural is Profile.PAPER)
     if dry_run:
         expected.show()

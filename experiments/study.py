@@ -8,6 +8,7 @@ from common.recipe import Imbalance, Profile, Recipe
 from common.runs import Run, run_key
 from experiments.outcome import Outcome
 from experiments.photos import Part, Photos, cut_crops
+from experiments.schedules import shortened
 from facesleuth.recipes import recipe_named
 
 OURS = "Compact (ours)"
@@ -41,6 +42,7 @@ class Study:
     generated, tampered, imbalanced: In place of the papers' GAN sets, MANFA, and all of MANFA.
     generators: More generated faces, which only test.
     ours: Add the compact recipe as a last row.
+    full: On a CPU, keep the longer schedules that ``train`` has.
     """
 
     generated: Photos
@@ -51,6 +53,7 @@ class Study:
     runs: Path
     seeds: int = 1
     ours: bool = True
+    full: bool = False
 
     def recipe(self, name: str, photos: Photos) -> Recipe:
         recipe = recipe_named(name, Profile.CPU if photos.is_sample else self.profile)
@@ -61,7 +64,13 @@ class Study:
         return recipe
 
     def job(self, name: str, part: Part) -> Job:
-        return Job(self.recipe(name, part.photos), part)
+        recipe = self.recipe(name, part.photos)
+        short = self.is_short and not part.photos.is_sample
+        return Job(shortened(recipe) if short else recipe, part)
+
+    @property
+    def is_short(self) -> bool:
+        return self.profile is Profile.CPU and not self.full
 
     def compared(self, titles: Iterable[str], part: Part) -> dict[str, Job]:
         """A job for each title, which names a recipe, and ours last."""
@@ -103,4 +112,5 @@ class Study:
     def caption(self, photos: Photos) -> str:
         seeds = "one seed" if self.seeds == 1 else f"the mean of {self.seeds} seeds"
         profile = Profile.CPU if photos.is_sample else self.profile
-        return f"Data: {photos}. Profile: {profile}, {seeds}."
+        full = " at full length" if profile is Profile.CPU and self.full else ""
+        return f"Data: {photos}. Profile: {profile}{full}, {seeds}."

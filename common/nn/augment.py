@@ -19,7 +19,7 @@ def augment(faces: tf.Tensor, kind: Augmentation, seed: tf.Tensor) -> tf.Tensor:
     """OpenCV does the work, since TensorFlow's warp on a CPU is several times slower."""
     if kind is Augmentation.NONE:
         return faces
-    vary = _flipped if kind is Augmentation.FLIP else _seven
+    vary = _seven if kind is Augmentation.SEVEN else _flipped
     return tf.ensure_shape(tf.numpy_function(vary, [faces, seed], tf.uint8), faces.shape)
 
 

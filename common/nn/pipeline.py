@@ -72,13 +72,14 @@ class Inputs:
     ) -> tf.data.Dataset:
         """Pairs of inputs and labels: one batch for each row of a matrix of positions."""
         size = math.prod(self.shape) * self.dtype.size
+        side = self.patch or augmentation.patch(self.shape[0])
 
         def read(path: tf.Tensor, label: tf.Tensor, n: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
             data = tf.io.decode_raw(
                 tf.strings.substr(tf.io.read_file(path), -size, size), self.dtype
             )
             data = tf.reshape(data, self.shape)
-            if side := self.patch:
+            if side:
                 place = tf.stack([tf.constant(~seed, tf.int64), n])
                 data = tf.image.stateless_random_crop(data, (side, side, 3), place)
             return data, label

@@ -49,7 +49,8 @@ class Trainer:
         self._class_weights = class_weights(inputs.labels, recipe.imbalance)
         self.steps = len(self._rows(1))
         with self._strategy.scope():
-            self._twin = make_twin(model, device.policy, gpu=device.is_gpu)
+            side = recipe.augmentation.patch(recipe.crop.size)
+            self._twin = make_twin(model, device.policy, gpu=device.is_gpu, side=side)
             adam = FusedAdam if self._replicas == 1 else keras.optimizers.Adam
             self._optimizer = (optimizer or adam)(
                 _learning_rate(recipe, self.steps * recipe.epochs)

@@ -16,7 +16,7 @@ from common.faces import Crop
 from common.images import Pixels
 from common.recipe import Profile
 from common.records import Label, Split
-from experiments.alike import saved_like
+from experiments.alike import photographed, saved_like
 from experiments.claims import beats, exceeds
 from experiments.experiment import Experiment, Report
 from experiments.hsc.probes import Faces, faces_of, probe
@@ -36,12 +36,14 @@ PAPER = {
     DANG: {"own": (95.43, 80.24), "DCGAN": (92.18, 90.62), "other": (96.37, 90.24)},
     PROPOSED: {"own": (99.10, 90.32), "DCGAN": (98.82, 95.78), "other": (99.05, 93.78)},
 }
-_STEPS = {Profile.CPU: 6_000, Profile.PAPER: 50_000}
+_STEPS, _SHORT_STEPS = {Profile.CPU: 6_000, Profile.PAPER: 50_000}, 2_000
 _DCGAN_SPEED = 3  # steps a second
 
 
 def dcgan_steps(study: Study) -> int:
-    return 2 if study.generated.is_sample else _STEPS[study.profile]
+    if study.generated.is_sample:
+        return 2
+    return _SHORT_STEPS if study.is_short else _STEPS[study.profile]
 
 
 def dcgan_faces(study: Study) -> Faces:
@@ -50,16 +52,17 @@ def dcgan_faces(study: Study) -> Faces:
     folder = study.runs / f"dcgan-{steps}-{splits.digest()[:12]}"
 
     @cache
-    def made() -> Pixels:
+    def made() -> list[Pixels]:
         from experiments.hsc.dcgan import generate
 
         reals = [sample for sample in splits.train if sample.record.label is Label.REAL]
         cut_crops(reals, CROP)
-        faces = generate(reals, steps, len(_test_reals(study)), folder / "state.npz")
+        places = _test_reals(study)
+        faces = generate(reals, steps, len(places), folder / "state.npz")
         Image.fromarray(np.hstack(list(faces[:8]))).save(folder / "faces.png")
-        return faces
+        return [photographed(face, CROP, real) for face, real in zip(faces, places, strict=True)]
 
-    return Faces(folder.name, lambda crop: (widened(face, crop) for face in made()))
+    return Faces(f"photos of {folder.name}", lambda crop: (widened(face, crop) for face in made()))
 
 
 def widened(face: Pixels, crop: Crop) -> Pixels:

@@ -87,12 +87,12 @@ def jobs(study: Study) -> dict[str, dict[int, Job]]:
     pool, shared, models = pool_of(study), starts(study), {}
     for title, job in study.compared(NETWORKS, pool.photos.whole).items():
         start = shared.get(title)
-        base = _going_on(start.recipe) if start else job.recipe
+        base = _going_on(start.recipe, study) if start else job.recipe
         for suffix, method in METHODS.items() if title != OURS else [("", Imbalance.NONE)]:
             recipe = base.against_imbalance(method) if suffix else base
             models[title + suffix] = {r: Job(recipe, p, start) for r, p in pool.parts.items()}
     return models
 
 
-def _going_on(recipe: Recipe) -> Recipe:
-    return replace(recipe, epochs=2, learning_rate=1e-4, warm_start=None)
+def _going_on(recipe: Recipe, study: Study) -> Recipe:
+    return replace(recipe, epochs=1 if study.is_short else 2, learning_rate=1e-4, warm_start=None)

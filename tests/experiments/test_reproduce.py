@@ -12,17 +12,21 @@ from PIL import Image
 from sklearn.metrics import accuracy_score, roc_auc_score
 
 from common.errors import InputError
+from common.face_cache import prepare, read_crop
 from common.recipe import Imbalance, Profile
+from common.records import Label, Record
 from experiments import reproduce
+from experiments.alike import photographed
 from experiments.choice import choose
 from experiments.hsc import ablations, generators, search
 from experiments.photos import Photos
 from experiments.plan import distinct
-from experiments.sample import generated, write_sample
+from experiments.sample import generated, scene, write_sample
 from experiments.study import Job, Study
 from experiments.tfid import figure8, folds, ratios
 from facesleuth.recipes import recipe_named
 from tests.tiny import RECIPE
+from xception_hsc.recipes import CROP
 
 ONLY_PLOTS = {"figure6-hsc", "figure7-hsc", "figure8-hsc", "figure9-hsc"}
 ONLY_PLOTS |= {"figure7-tfid", "figure8-tfid"}
@@ -86,6 +90,17 @@ def test_another_generator_is_saved_as_the_real_photos_were(study):
     assert (fake.size, fake.quantization, fake.layer) == (real.size, real.quantization, real.layer)
 
 
+def test_a_drawn_face_keeps_its_place_and_takes_a_real_photos_compression(tmp_path):
+    Image.fromarray(scene(0)).save(tmp_path / "fine.png")
+    Image.fromarray(scene(0)).save(tmp_path / "coarse.jpg", quality=15)
+    records = [Record(str(tmp_path / name), Label.REAL) for name in ("fine.png", "coarse.jpg")]
+    fine, coarse = prepare(records, [CROP]).faces
+    drawn = read_crop(fine, CROP)
+    losses = [abs(photographed(drawn, CROP, real) - drawn.astype(int)) for real in (fine, coarse)]
+    assert losses[0].mean() < 1.5
+    assert losses[1].mean() > 4
+
+
 def test_fakes_that_trained_are_no_other_generator(study):
     fakes, _ = generators.unseen_fakes(study, Photos(study.generated.folder / "fake"))
     assert len(fakes) == sum(sample.record.label for sample in study.generated.whole.splits.test)
@@ -125,7 +140,6 @@ def test_trees_go_on_the_plain_runs_own_network(study):
 def test_a_dcgan_goes_on_from_its_state(study, tmp_path):
     from experiments.hsc.dcgan import generate
     from experiments.photos import cut_crops
-    from xception_hsc.recipes import CROP
 
     cut_crops(reals := study.generated.faces[:8], CROP)
     first = generate(reals, 1, 2, tmp_path / "state.npz")
@@ -152,9 +166,9 @@ def test_tables_share_runs_and_every_recipe_fits_its_builder(profile, data, tmp_
     assert len(distinct(real, tables)) == 3 + 8 + 1 + 1  # places, channels, both, ours
     assert len(distinct(real, [search.SEARCH])) == 84
     assert ablations.CHANNELS["H, S, Cb"].job(real).recipe.arguments["se"] is None
-    assert real.job("xception", photos.whole) == Job(
-        recipe_named("xception", profile), photos.whole
-    )
+    whole = Job(recipe_named("xception", profile), photos.whole)
+    assert replace(real, full=True).job("xception", photos.whole) == whole
+    assert (real.job("xception", photos.whole) == whole) == (profile is Profile.PAPER)
     for job in distinct(real, reproduce.EXPERIMENTS.values()):
         inspect.signature(pkgutil.resolve_name(job.recipe.builder)).bind(**job.recipe.arguments)
 

@@ -10,7 +10,7 @@ from keras import layers
 from numpy.typing import NDArray
 
 from common.nn.fast.layers import ByteDropout, FusedBatchNorm, MatmulSeparableConv, PooledConv
-from common.nn.layers import LOGITS
+from common.nn.layers import LOGITS, photo_input
 
 Weights = Sequence[NDArray[Any]]
 
@@ -31,6 +31,7 @@ def make_twin(
     gpu: bool = False,
     dropout: bool = True,
     momentum: float = 1.0,
+    side: int | None = None,
 ) -> keras.Model:
     """A fast copy of a float32 model.
 
@@ -40,6 +41,7 @@ def make_twin(
         gpu: Keep the stock convolutions, which cuDNN runs better than ours.
         dropout: False leaves the dropout layers out.
         momentum: That of every batch norm.
+        side: That of its input, if not the model's.
     """
     pools = {} if gpu else fusable_pools(model)
     widths = {} if gpu else _wider(model)
@@ -59,7 +61,7 @@ def make_twin(
             config["momentum"] = momentum
         return (PooledConv if layer.name in pools else _stand_in(layer, gpu)).from_config(config)
 
-    twin = keras.models.clone_model(model, clone_function=clone)
+    twin = keras.models.clone_model(model, photo_input(side) if side else None, clone)
     assign(twin, model.get_weights())
     return twin
 

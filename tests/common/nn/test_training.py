@@ -5,6 +5,7 @@ from dataclasses import replace
 import keras
 import numpy as np
 import pytest
+from numpy.lib.stride_tricks import sliding_window_view
 
 from common.errors import InputError
 from common.face_cache import read_crop
@@ -14,7 +15,7 @@ from common.nn.layers import score_model
 from common.nn.pipeline import Inputs
 from common.nn.trainer import Trainer
 from common.nn.training import train
-from common.recipe import Imbalance
+from common.recipe import Augmentation, Imbalance
 from common.records import Split
 from common.runs import best_epoch
 from tests.tiny import RECIPE
@@ -100,6 +101,16 @@ def test_class_weights_count_each_of_2_fakes_7_times_among_14_real_faces(splits)
     recipe = replace(RECIPE, batch_size=16).against_imbalance(Imbalance.CLASS_WEIGHTS)
     loss, _ = Trainer(model, recipe, inputs, 0, find_device()).run_epoch(1)
     assert loss == pytest.approx(np.logaddexp(0, [-2, 2]) @ [14, 2 * 7] / 16, rel=0.01)
+
+
+def test_a_network_that_trains_on_patches_scores_whole_faces(splits, tmp_path):
+    faces = Inputs.of_crops(splits.train, RECIPE.crop)
+    patch = next(iter(faces.batches(np.array([[0]]), Augmentation.PATCH)))[0].numpy()[0]
+    windows = sliding_window_view(read_crop(splits.train[0], RECIPE.crop), (32, 32, 3))
+    assert any((windows == p).all(axis=(3, 4, 5)).any() for p in (patch, patch[:, ::-1]))
+    run = train(replace(RECIPE, augmentation=Augmentation.PATCH), splits, 0, tmp_path)
+    assert run.metrics().auc.value > 0.9
+    assert scores_of(run, splits.test) == pytest.approx(run.predictions()[1], abs=0.15)
 
 
 def test_a_frozen_backbone_stays_as_it_was(splits, tmp_path):
