@@ -13,7 +13,7 @@ REPRODUCE = $(BIN)/python -m experiments.reproduce $(call option,data,$(DATA)) \
 	$(call option,generated,$(GENERATED)) $(call option,tampered,$(TAMPERED)) \
 	$(call option,imbalanced,$(IMBALANCED)) $(foreach g,$(GENERATORS),$(call option,generator,$g)) \
 	$(call option,profile,$(PROFILE)) $(call option,seeds,$(SEEDS)) \
-	$(if $(filter-out 0,$(FULL)),--full) $(if $(filter-out 0,$(DRY_RUN)),--dry-run)
+	$(if $(filter-out 0,$(QUICK)),--quick) $(if $(filter-out 0,$(DRY_RUN)),--dry-run)
 
 .DEFAULT_GOAL := help
 .PHONY: help install demo table4 data reproduce overfit figure8 detector scorecard test lint bench
@@ -29,7 +29,7 @@ demo: $(READY) ## Scan a small sample with the bundled detector, and write its r
 table4: $(READY) ## Table 4 of both papers [DATA= | GENERATED= TAMPERED=] [PROFILE=paper|cpu]
 	@$(REPRODUCE) table4
 
-reproduce: $(READY) ## Every table and figure [DATA=] [PROFILE=] [SEEDS=] [FULL=1] [DRY_RUN=1]
+reproduce: $(READY) ## Every table and figure [DATA=] [PROFILE=] [SEEDS=] [QUICK=1] [DRY_RUN=1]
 	@$(REPRODUCE)
 
 hsc-%: $(READY) ## One of the colour paper: table1 to table6, figure6 to figure9, search, channels

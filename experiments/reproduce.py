@@ -76,7 +76,7 @@ def main(
     generator: Annotated[list[Path] | None, Option(help="Fakes for hsc-table5.")] = None,
     profile: Profile | None = None,
     seeds: Annotated[int, Option(min=1)] = 1,
-    full: Annotated[bool, Option(help="On a CPU, train as long as 'train' does.")] = False,
+    quick: Annotated[bool, Option(help="Cut the cpu profile's schedules short.")] = False,
     dry_run: bool = False,
     runs: Path = Path("runs"),
     out: Path = Path("results"),
@@ -87,10 +87,13 @@ def main(
         raise InputError(
             f"No experiment is named '{name}'. Choose from: {', '.join(sorted(EXPERIMENTS))}."
         )
+    if quick and profile is Profile.PAPER:
+        raise InputError("QUICK shortens the cpu profile. Leave out QUICK or PROFILE=paper.")
     chosen = TABLE4 if brief else {name: EXPERIMENTS[name] for name in names or EXPERIMENTS}
     sets = choose(data, generated, tampered, imbalanced, generator or (), runs, even=not brief)
     natural = default_profile()
-    study = Study(*sets, profile or natural, runs, seeds, ours=not brief, full=full or brief)
+    profile = Profile.CPU if quick else profile or natural
+    study = Study(*sets, profile, runs, seeds, ours=not brief, quick=quick)
     expected = plan(study, list(chosen.values()), gpu=natural is Profile.PAPER)
     if dry_run:
         expected.show()

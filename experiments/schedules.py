@@ -1,4 +1,4 @@
-"""The short schedules, with which two cores can compare many networks. No network is changed."""
+"""``QUICK=1``: shorter schedules than the cpu profile's. No network is changed."""
 
 from dataclasses import replace
 from typing import Any

@@ -42,7 +42,7 @@ class Study:
     generated, tampered, imbalanced: In place of the papers' GAN sets, MANFA, and all of MANFA.
     generators: More generated faces, which only test.
     ours: Add the compact recipe as a last row.
-    full: On a CPU, keep the longer schedules that ``train`` has.
+    quick: Cut the cpu profile's schedules short.
     """
 
     generated: Photos
@@ -53,7 +53,7 @@ class Study:
     runs: Path
     seeds: int = 1
     ours: bool = True
-    full: bool = False
+    quick: bool = False
 
     def recipe(self, name: str, photos: Photos) -> Recipe:
         recipe = recipe_named(name, Profile.CPU if photos.is_sample else self.profile)
@@ -65,12 +65,7 @@ class Study:
 
     def job(self, name: str, part: Part) -> Job:
         recipe = self.recipe(name, part.photos)
-        short = self.is_short and not part.photos.is_sample
-        return Job(shortened(recipe) if short else recipe, part)
-
-    @property
-    def is_short(self) -> bool:
-        return self.profile is Profile.CPU and not self.full
+        return Job(shortened(recipe) if self.quick and not part.photos.is_sample else recipe, part)
 
     def compared(self, titles: Iterable[str], part: Part) -> dict[str, Job]:
         """A job for each title, which names a recipe, and ours last."""
@@ -112,5 +107,5 @@ class Study:
     def caption(self, photos: Photos) -> str:
         seeds = "one seed" if self.seeds == 1 else f"the mean of {self.seeds} seeds"
         profile = Profile.CPU if photos.is_sample else self.profile
-        full = " at full length" if profile is Profile.CPU and self.full else ""
-        return f"Data: {photos}. Profile: {profile}{full}, {seeds}."
+        quick = " with quick schedules" if self.quick else ""
+        return f"Data: {photos}. Profile: {profile}{quick}, {seeds}."

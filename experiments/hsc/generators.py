@@ -36,14 +36,14 @@ PAPER = {
     DANG: {"own": (95.43, 80.24), "DCGAN": (92.18, 90.62), "other": (96.37, 90.24)},
     PROPOSED: {"own": (99.10, 90.32), "DCGAN": (98.82, 95.78), "other": (99.05, 93.78)},
 }
-_STEPS, _SHORT_STEPS = {Profile.CPU: 6_000, Profile.PAPER: 50_000}, 2_000
+_STEPS, _QUICK_STEPS = {Profile.CPU: 6_000, Profile.PAPER: 50_000}, 2_000
 _DCGAN_SPEED = 3  # steps a second
 
 
 def dcgan_steps(study: Study) -> int:
     if study.generated.is_sample:
         return 2
-    return _SHORT_STEPS if study.is_short else _STEPS[study.profile]
+    return _QUICK_STEPS if study.quick else _STEPS[study.profile]
 
 
 def dcgan_faces(study: Study) -> Faces:

@@ -95,4 +95,4 @@ def jobs(study: Study) -> dict[str, dict[int, Job]]:
 
 
 def _going_on(recipe: Recipe, study: Study) -> Recipe:
-    return replace(recipe, epochs=1 if study.is_short else 2, learning_rate=1e-4, warm_start=None)
+    return replace(recipe, epochs=1 if study.quick else 2, learning_rate=1e-4, warm_start=None)

@@ -166,11 +166,26 @@ def test_tables_share_runs_and_every_recipe_fits_its_builder(profile, data, tmp_
     assert len(distinct(real, tables)) == 3 + 8 + 1 + 1  # places, channels, both, ours
     assert len(distinct(real, [search.SEARCH])) == 84
     assert ablations.CHANNELS["H, S, Cb"].job(real).recipe.arguments["se"] is None
-    whole = Job(recipe_named("xception", profile), photos.whole)
-    assert replace(real, full=True).job("xception", photos.whole) == whole
-    assert (real.job("xception", photos.whole) == whole) == (profile is Profile.PAPER)
+    assert real.job("xception", photos.whole) == Job(
+        recipe_named("xception", profile), photos.whole
+    )
     for job in distinct(real, reproduce.EXPERIMENTS.values()):
         inspect.signature(pkgutil.resolve_name(job.recipe.builder)).bind(**job.recipe.arguments)
+
+
+def test_quick_schedules_change_no_network_and_say_so(data, tmp_path):
+    photos = Photos(data)
+    whole = Study(photos, photos, photos, [], Profile.CPU, tmp_path)
+    quick = replace(whole, quick=True)
+    pairs = list(zip(*(distinct(s, [ablations.TABLE1]) for s in (whole, quick)), strict=True))
+    assert len(pairs) == 5
+    for long, short in pairs:
+        assert short.recipe.epochs < long.recipe.epochs
+        for name in ("builder", "arguments", "crop"):
+            assert getattr(short.recipe, name) == getattr(long.recipe, name)
+    assert "quick" in quick.caption(photos)
+    with pytest.raises(InputError, match="QUICK shortens the cpu profile"):
+        reproduce.main(profile=Profile.PAPER, quick=True)
 
 
 def test_a_dry_run_lists_runs_and_trains_nothing(data, tmp_path, capsys):
