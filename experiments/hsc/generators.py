@@ -36,7 +36,7 @@ PAPER = {
     DANG: {"own": (95.43, 80.24), "DCGAN": (92.18, 90.62), "other": (96.37, 90.24)},
     PROPOSED: {"own": (99.10, 90.32), "DCGAN": (98.82, 95.78), "other": (99.05, 93.78)},
 }
-_STEPS, _QUICK_STEPS = {Profile.CPU: 6_000, Profile.PAPER: 50_000}, 2_000
+_STEPS, _QUICK_STEPS = {Profile.CPU: 6_000, Profile.PAPER: 50_000}, 750
 _DCGAN_SPEED = 3  # steps a second
 
 
